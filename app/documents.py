@@ -24,6 +24,10 @@ MAX_KEY_LENGTH = 512
 _SPACES = re.compile(r"\s+")
 
 
+class NotUnicodeError(ValueError):
+    """Text with a lone surrogate, which no database can store."""
+
+
 class Stored(NamedTuple):
     """A valid document with its id and canonical date. An absent or blank field is None."""
 
@@ -58,7 +62,7 @@ def _storable(value: str, what: str) -> str:
             # Of the encodings that refuse surrogates, this is the quickest.
             value.encode("utf-16")
         except UnicodeEncodeError:
-            raise ValueError(f"{what} holds half of a surrogate pair, which is not valid Unicode") from None
+            raise NotUnicodeError(f"{what} holds half of a surrogate pair, which is not valid Unicode") from None
     return value.replace("\0", "") if "\0" in value else value
 
 

@@ -1,0 +1,37 @@
+"""Why a file cannot be imported, in words that are safe to print."""
+
+from collections.abc import Iterable
+
+from indexing.errors import NearkinError
+
+
+def printable(text: str) -> str:
+    """The text on one line, with control characters spelled out, so that a file cannot drive the terminal."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+
+
+def quoted(value: object, most: int = 60) -> str:
+    """A value from a file, shortened and in quotes."""
+    text = str(value)
+    return f"'{text}'" if len(text) <= most else f"'{text[:most]}…'"
+
+
+def listed(values: Iterable[object], most: int = 40) -> str:
+    """Values from a file, quoted and separated by commas."""
+    names = [quoted(value) for value in values]
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
+class InputError(NearkinError):
+    """A file that is missing, broken, too large or ambiguous. Nothing of the import is stored."""
+
+    code = "invalid_input"
+
+    def __init__(self, message: str) -> None:
+        super().__init__(printable(message))
+
+
+class NoTextError(InputError):
+    """A table in which no column is known to hold a title or a text."""
+
+    code = "no_text_column"

@@ -1,0 +1,105 @@
+"""Reading a column's cells as dates, numbers or truth values, in one way for the whole column."""
+
+import re
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from typing import Any
+
+from app import dates
+from app.inputs.errors import InputError, quoted
+from app.inputs.options import InputOptions
+from app.inputs.profiles import PLACEHOLDER, TRUTHS, Profile
+from app.inputs.spelled_dates import count_to_iso, to_iso
+from app.inputs.spelled_numbers import to_number, whole
+from app.inputs.tables import Table
+
+_NAMED_FOR_DATES = re.compile(r"date|due|created|closed|resolved|_at$|_on$|дата|срок|создан|закрыт|data|terminas")
+_NAMED_FOR_CODES = re.compile(
+    r"version|release|build|firmware|phone|mobile|zip|postal|верси|релиз|телефон|индекс|versij|telefon|pašto"
+)
+
+
+class Values:
+    """The converters for one table's columns. Each choice that the user should know of goes into the reading."""
+
+    def __init__(self, table: Table, profiles: Mapping[str, Profile], options: InputOptions) -> None:
+        self._table, self._profiles, self._options = table, profiles, options
+        self._zone = table.zone or options.zone
+        self._orders = {order for key in profiles if self._holds_dates(key) for order in profiles[key].dates.proofs}
+        self._marks = {mark for key in profiles if self._holds_numbers(key) for mark in profiles[key].numbers.proofs}
+
+    def document_date(self, key: str) -> Callable[[Any], str | None]:
+        """A converter to a document's canonical date, which raises ValueError for a cell that is no date."""
+        order = self._order(key)
+        if order is None:
+            raise InputError(f"{self._table.reading.source}: {self._order_doubt(key)}")
+        evidence, name = self._profiles[key].dates, self._table.names[key]
+        if evidence.proofs or evidence.doubtful:
+            self._table.reading.notes.append(f"Dates in {quoted(name)} are read {order}.")
+
+        @lru_cache(maxsize=16_384)
+        def convert(cell: Any) -> str | None:
+            if isinstance(cell, str) and (date := dates.canonical(cell, self._zone)):
+                return date
+            if cell is None or PLACEHOLDER.fullmatch(str(cell)):
+                return None
+            iso = to_iso(str(cell), order) or count_to_iso(cell)
+            if iso and (date := dates.canonical(iso, self._zone)):
+                return date
+            raise ValueError(
+                f"{quoted(cell)} in {quoted(name)} is not a date such as 2026-03-01 09:30 "
+                "(to keep the column as metadata, pass --date-field '')"
+            )
+
+        return convert
+
+    def metadata(self, key: str) -> Callable[[Any], Any]:
+        """A converter to a metadata value. A cell that does not fit its column stays as it is."""
+        read = self._text_reader(key)
+
+        def convert(cell: Any) -> Any:
+            if isinstance(cell, str):
+                value = read(cell) if read and len(cell) <= 64 else None
+                return cell if value is None else value
+            if isinstance(cell, float):
+                return whole(cell)
+            return [convert(item) for item in cell] if isinstance(cell, list) else cell
+
+        return convert
+
+    def _text_reader(self, key: str) -> Callable[[str], Any] | None:
+        profile, notes = self._profiles[key], self._table.reading.notes
+        if self._holds_dates(key):
+            if order := self._order(key):
+                return lru_cache(maxsize=1024)(lambda cell: dates.canonical(to_iso(cell, order) or "", self._zone))
+            notes.append(f"Kept as text: {self._order_doubt(key)}")
+        elif self._holds_numbers(key):
+            if mark := self._options.decimal_mark or profile.numbers.mark(self._marks):
+                return lru_cache(maxsize=1024)(lambda cell: to_number(cell, mark))
+            example = f", as in {quoted(profile.numbers.doubtful)}" if profile.numbers.doubtful else ""
+            notes.append(
+                f"Kept as text: the numbers in {quoted(self._table.names[key])} do not settle their decimal mark"
+                f"{example}. Pass --decimal-mark point or --decimal-mark comma."
+            )
+        elif profile.truths and not self._table.typed:
+            return lambda cell: TRUTHS.get(cell.lower())
+        return None
+
+    def _holds_dates(self, key: str) -> bool:
+        named_so = _NAMED_FOR_DATES.search(key) is not None
+        return self._profiles[key].dates.is_dates(named_so=named_so) and (named_so or not _NAMED_FOR_CODES.search(key))
+
+    def _holds_numbers(self, key: str) -> bool:
+        return not self._table.typed and self._profiles[key].numbers.is_quantities and not _NAMED_FOR_CODES.search(key)
+
+    def _order(self, key: str) -> str | None:
+        return self._options.date_order or self._profiles[key].dates.order(self._orders)
+
+    def _order_doubt(self, key: str) -> str:
+        evidence, name = self._profiles[key].dates, quoted(self._table.names[key])
+        if evidence.proofs:
+            examples = " and ".join(f"{order} ({quoted(value)})" for order, value in evidence.proofs.items())
+            doubt = f"the dates in {name} are both {examples}"
+        else:
+            doubt = f"the dates in {name}, such as {quoted(evidence.doubtful)}, could be day-first or month-first"
+        return f"{doubt}. Pass --date-order day-first or --date-order month-first."
