@@ -1,0 +1,1 @@
+"""Build jobs: running one, and starting those that are due."""

@@ -1,0 +1,1 @@
+"""Answering queries: filters, searchers that follow the database, and responses."""

@@ -1,0 +1,137 @@
+"""A `similar` query from request to response. The response is plain data, for orjson."""
+
+import time
+from collections.abc import Sequence
+from typing import Any
+
+from indexing.searcher import Result
+from orjson import Fragment
+
+from app.search.live import Head, LiveCollection
+from app.search.request import SimilarRequest
+from app.store import collections, documents
+from app.store.database import Row, chunks, marks
+from app.store.schema import key_of
+from indexing.results import Hit, Query
+
+QUICK_BYTES = 32_768
+"""The longest query, and the longest hit, that the event loop may work on itself."""
+_QUICK_K = 30
+_ATTEMPTS = 3
+
+_COLUMNS = "title, text, answer, date, metadata"
+# SQLite does not read a long text that the CASE passes over.
+_QUICK_COLUMNS = (
+    f"title, CASE WHEN size <= {QUICK_BYTES} THEN text END, answer, date, "
+    f"CASE WHEN size <= {QUICK_BYTES} THEN metadata END"
+)
+
+
+def answer(live: LiveCollection, request: SimilarRequest, started: float) -> dict[str, Any]:
+    """`started` is the `time.perf_counter()` from which `took_ms` counts."""
+    query = _query(live, request)
+    for attempt in range(_ATTEMPTS):
+        if attempt:
+            # A hit was replaced or deleted between the search and the read.
+            live.catch_up(Head.of(collections.by_id(live.database, live.collection_id)))
+        result = live.searcher.search(query)
+        rows = _versions(live, result.hits, _COLUMNS)
+        if len(rows) == len(result.hits) or live.searcher.stale:
+            break
+    # A newer version may stand in for the one that was scored, unless a filter would have to vouch for it.
+    if not query.conditions:
+        rows |= _successors(live, [hit.id for hit in result.hits if hit.id not in rows])
+    return _response(live, request, result, rows, started)
+
+
+def answer_quickly(live: LiveCollection, request: SimilarRequest, started: float) -> dict[str, Any] | None:
+    """The same answer, or None as soon as it turns out to need slow work."""
+    if request.exact or request.explain or request.k > _QUICK_K:
+        return None
+    if request.id is not None:
+        sql = "SELECT size FROM documents WHERE collection_id = ? AND id = ?"
+        if any(size > QUICK_BYTES for (size,) in live.database.rows(sql, (live.collection_id, request.id))):
+            return None
+    result = live.searcher.search(_query(live, request))
+    rows = _versions(live, result.hits, _QUICK_COLUMNS)
+    if len(rows) < len(result.hits) or any(row[5] is None for row in rows.values()):
+        return None
+    return _response(live, request, result, rows, started)
+
+
+def _query(live: LiveCollection, request: SimilarRequest) -> Query:
+    title, text = request.title, request.text
+    if request.id is not None:
+        _, title, text, *_ = documents.get(live.database, live.collection_id, request.id)
+    return Query(
+        title=title.replace("\0", "") if title else "",
+        text=text.replace("\0", "") if text else "",
+        stored_id=request.id,
+        k=request.k,
+        conditions=live.conditions(request.filter),
+        exclude_ids=request.exclude_ids,
+        min_score=request.min_score,
+        min_confidence=request.min_confidence,
+        exact=request.exact,
+        explain=request.explain,
+        collapse=request.collapse,
+    )
+
+
+def _versions(live: LiveCollection, hits: Sequence[Hit], columns: str) -> dict[str, Row]:
+    """By id, the rows of the very versions that were scored, where they still stand."""
+    if not hits:
+        return {}
+    base = key_of(live.collection_id, 0)
+    keys = [base + hit.change for hit in hits]
+    rows = live.database.rows(f"SELECT id, {columns} FROM documents WHERE key IN ({marks(keys)})", keys)
+    return {row[0]: row for row in rows}
+
+
+def _successors(live: LiveCollection, ids: Sequence[str]) -> dict[str, Row]:
+    sql = f"SELECT id, {_COLUMNS} FROM documents WHERE collection_id = ? AND id IN ({{}})"
+    return {
+        row[0]: row
+        for part in chunks(ids)
+        for row in live.database.rows(sql.format(marks(part)), (live.collection_id, *part))
+    }
+
+
+def _response(
+    live: LiveCollection, request: SimilarRequest, result: Result, rows: dict[str, Row], started: float
+) -> dict[str, Any]:
+    found = result.hits if len(rows) == len(result.hits) else [hit for hit in result.hits if hit.id in rows]
+    shown = [rows[hit.id] for hit in found]
+    passages = result.passages([row[2] or row[1] for row in shown])
+    label = live.label
+    hits = []
+    for hit, (_, title, _, reply, date, metadata), passage in zip(found, shown, passages, strict=True):
+        entry = {
+            "id": hit.id,
+            "score": hit.score,
+            "title": title,
+            "snippet": passage.text,
+            "answer": reply,
+            "date": date,
+            "metadata": Fragment(metadata),
+            "cluster": None if hit.cluster is None else {"id": hit.cluster, "label": label(hit.cluster)},
+        }
+        if request.collapse:
+            entry["duplicates"] = hit.duplicates
+        if hit.reasons is not None:
+            entry["explain"] = {"channels": hit.reasons.channels, "words": hit.reasons.words, "marks": passage.marks}
+        hits.append(entry)
+    cluster = None
+    if (own := result.cluster) is not None:
+        cluster = {"id": own, "label": label(own), "keywords": live.searcher.cluster(own)[1]}
+    response = {
+        "hits": hits,
+        "cluster": cluster,
+        "confidence": result.confidence,
+        "build": live.build_id,
+        "stale": live.searcher.stale,
+    }
+    if request.explain:
+        response["explain"] = {"unknown_words": result.unknown_words, "corrections": result.corrections}
+    response["took_ms"] = round((time.perf_counter() - started) * 1000, 3)
+    return response

@@ -1,0 +1,1 @@
+"""The database: documents, collections, builds, jobs and keys. Everything else can be rebuilt from it."""

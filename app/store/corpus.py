@@ -1,0 +1,71 @@
+"""A collection as the engine sees it: a corpus to build from, and the changes since."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+from zoneinfo import ZoneInfo
+
+import orjson
+
+from app.search.fields import fields_of
+from app.store.collections import Collection
+from app.store.database import Database, chunks, marks
+from app.store.schema import CHANGE_MASK, key_of
+from indexing.records import Deletion, Record
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+_COLUMNS = "key, id, title, text, answer, date, metadata"
+_DELETIONS = "SELECT key, id, NULL, NULL, NULL, NULL, NULL FROM tombstones WHERE key > ? AND key <= ?"
+_VERSIONS = f"SELECT {_COLUMNS} FROM documents WHERE key > ? AND key <= ?"
+
+
+def _record(row: Sequence[Any], zone: ZoneInfo) -> Record:
+    key, id_, title, text, answer, date, metadata = row
+    return Record(
+        id_, key & CHANGE_MASK, title or "", text or "", fields_of(answer, date, orjson.loads(metadata), zone)
+    )
+
+
+class StoredCorpus:
+    """The documents as of the change at which `collection` was read. It holds no transaction open."""
+
+    def __init__(self, database: Database, collection: Collection, zone: ZoneInfo | None = None) -> None:
+        self._database = database
+        self._id = collection.id
+        self._zone = zone or collection.zone
+        self.change = collection.change
+
+    def numbers(self) -> "NDArray[np.int64]":
+        import numpy as np
+
+        # Asking by collection alone keeps the read within the index of ids, away from the texts.
+        rows = self._database.rows("SELECT key FROM documents WHERE collection_id = ?", (self._id,))
+        numbers = np.fromiter((key for (key,) in rows), np.int64, len(rows)) & CHANGE_MASK
+        return np.sort(numbers[numbers <= self.change])
+
+    def read(self, numbers: Sequence[int]) -> list[Record]:
+        records = []
+        for part in chunks([key_of(self._id, int(number)) for number in numbers]):
+            rows = self._database.rows(
+                f"SELECT {_COLUMNS} FROM documents WHERE key IN ({marks(part)}) ORDER BY key", part
+            )
+            records += [_record(row, self._zone) for row in rows]
+        return records
+
+
+def changes_after(
+    database: Database, collection_id: int, change: int, zone: ZoneInfo, limit: int, *, deletions_only: bool = False
+) -> list[Record | Deletion]:
+    """The next changes that still stand, in order. Fewer than `limit` means that there were no more at that moment."""
+    span = (key_of(collection_id, change), key_of(collection_id, CHANGE_MASK))
+    parts = [_DELETIONS] if deletions_only else [_VERSIONS, _DELETIONS]
+    rows = database.rows(f"{' UNION ALL '.join(parts)} ORDER BY 1 LIMIT {limit:d}", span * len(parts))
+    return [Deletion(row[1], row[0] & CHANGE_MASK) if row[6] is None else _record(row, zone) for row in rows]
+
+
+def bytes_after(database: Database, collection_id: int, change: int) -> int:
+    """The size of the documents written since a change."""
+    span = (key_of(collection_id, change), key_of(collection_id, CHANGE_MASK))
+    return int(database.rows("SELECT sum(size) FROM documents WHERE key > ? AND key <= ?", span)[0][0] or 0)
