@@ -45,9 +45,7 @@ _PATH_OPTIONS = ("encoder", "mystem_binary")
 def index(
     build_flags: dict[str, Any],
     input_flags: dict[str, Any],
-    files: Annotated[
-        list[str] | None, typer.Argument(metavar="FILE", help="Files or folders; - is stdin.")
-    ] = None,
+    files: Annotated[list[str] | None, typer.Argument(metavar="FILE", help="Files or folders; - is stdin.")] = None,
     collection: CollectionName = None,
     sync: Annotated[bool, typer.Option("--sync", help="Also delete the documents that the files lack.")] = False,
     as_of: Annotated[

@@ -20,54 +20,66 @@ DAYS = 1e12
 
 _EXACT = 2**53
 _LONGEST_WORD = 64
-_NUMBER = re.compile(r"-?(0|[1-9]\d{0,15})(\.\d{1,20})?", re.ASCII)
+_NUMBER = re.compile(r"-?(0|[1-9]\d{0,39})(\.\d{1,20})?", re.ASCII)
+
+_Readings = tuple[tuple[Value, ...], tuple[Value, ...]]
+"""A value as words and numbers, and as times."""
+
+
+def time_field(field: str) -> str:
+    """Where a field's dates are kept, apart from its numbers."""
+    return field if field == DATE_FIELD else f"time.{field}"
 
 
 def fields_of(
     answer: str | None, when: str | None, metadata: Mapping[str, Any], zone: ZoneInfo
-) -> dict[str, list[Value]]:
+) -> dict[str, tuple[Value, ...]]:
     """A document's fields. Null, blank text and an empty list count as no value."""
-    fields = {METADATA_PREFIX + key: values for key, value in metadata.items() if (values := _values(value, zone))}
-    if answer:
-        fields[ANSWER_FIELD] = _values(answer, zone)
-    if when:
-        fields[DATE_FIELD] = _values(when, zone)
+    fields = {DATE_FIELD: _read_text(when, zone)[1]} if when else {}
+    named = [(METADATA_PREFIX + key, value) for key, value in metadata.items()]
+    for field, value in [(ANSWER_FIELD, answer), *named] if answer else named:
+        values, times = _read(value, zone)
+        if values:
+            fields[field] = values
+        if times:
+            fields[time_field(field)] = times
     return fields
 
 
-def _values(value: object, zone: ZoneInfo) -> list[Value]:
+def _read(value: object, zone: ZoneInfo) -> _Readings:
     if isinstance(value, str):
-        return list(_of_text(value, zone)) if len(value) <= _LONGEST_WORD else [word(value)]
+        return _read_text(value, zone) if len(value) <= _LONGEST_WORD else ((word(value),), ())
     if isinstance(value, bool):
-        return [word(str(value))]
+        return (word(str(value)),), ()
     if isinstance(value, int | float):
-        return list(_of_text(spelling(value), zone)) if abs(value) > _EXACT else _of_number(value)
+        exact = abs(value) <= _EXACT and float(value).is_integer()
+        return ((float(value),) if exact else (float(value), word(spelling(value)))), ()
     if isinstance(value, list):
-        return [each for item in value for each in _values(item, zone)]
-    return [word(orjson.dumps(value).decode())] if value else []
-
-
-def _of_number(value: float) -> list[Value]:
-    return [float(value)] if float(value).is_integer() else [float(value), spelling(value)]
+        items = [_read(item, zone) for item in value]
+        return tuple(each for item in items for each in item[0]), tuple(each for item in items for each in item[1])
+    return ((word(orjson.dumps(value).decode()),) if value else ()), ()
 
 
 @lru_cache(maxsize=16_384)
-def _of_text(text: str, zone: ZoneInfo) -> tuple[Value, ...]:
+def _read_text(text: str, zone: ZoneInfo) -> _Readings:
     if not text.strip():
-        return ()
+        return (), ()
     if (amount := number(text)) is not None:
-        # The spelling stays beside a fraction, since version 1.10 is not version 1.1.
-        return (amount, text) if "." in text else (amount,)
+        # The spelling stays beside a fraction or a long number: version 1.10 is not 1.1, and an id has every digit.
+        return ((amount, text) if whole_number(text) is None else (amount,)), ()
     if span := dates.span(text, zone):
-        return (span[0] if span[0] == span[1] else DAYS + date.fromisoformat(text).toordinal(),)
-    return (word(text),)
+        return (text,), (span[0] if span[0] == span[1] else DAYS + date.fromisoformat(text).toordinal(),)
+    return (word(text),), ()
 
 
 def number(text: str) -> float | None:
-    """The number that a text spells, unless reading it so would lose a leading zero or a digit."""
-    if _NUMBER.fullmatch(text) is None or abs(int(text.partition(".")[0])) > _EXACT:
-        return None
-    return float(text)
+    """The number that a text spells. With a leading zero it is a code, and no number."""
+    return float(text) if _NUMBER.fullmatch(text) else None
+
+
+def whole_number(text: str) -> float | None:
+    """The same, if it has no fraction and a float holds it exactly."""
+    return float(text) if _NUMBER.fullmatch(text) and "." not in text and abs(int(text)) <= _EXACT else None
 
 
 def spelling(value: float) -> str:
@@ -81,9 +93,9 @@ def word(text: str) -> str:
     return text.lower() if text.lower() in ("true", "false") else text
 
 
-def time_ranges(first: float, last: float, zone: ZoneInfo) -> list[tuple[float, float]]:
+def time_ranges(first: float, last: float, zone: ZoneInfo) -> tuple[tuple[float, float], ...]:
     """The values within a closed span of epoch seconds: its times, and the days that it touches."""
-    return [(max(first, -DAYS / 2), min(last, DAYS / 2)), (DAYS + _day(first, zone), DAYS + _day(last, zone))]
+    return (max(first, -DAYS / 2), min(last, DAYS / 2)), (DAYS + _day(first, zone), DAYS + _day(last, zone))
 
 
 def _day(moment: float, zone: ZoneInfo) -> int:

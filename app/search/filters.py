@@ -55,29 +55,36 @@ def _operators(field: str, test: dict[str, Any], zone: ZoneInfo) -> Iterator[Con
     if "not" in test:
         yield _any_of(field, test["not"], zone, negated=True)
     if bounds := {name: test[name] for name in _BOUNDS if name in test}:
-        yield Condition(field, ranges=tuple(_between(field, bounds, zone)))
+        yield _between(field, bounds, zone)
 
 
 def _any_of(field: str, given: object, zone: ZoneInfo, *, negated: bool = False) -> Condition:
     words: list[str] = []
-    ranges: list[tuple[float, float]] = []
-    for value in given if isinstance(given, list) else [given]:
+    numbers: list[tuple[float, float]] = []
+    spans = []
+    values = given if isinstance(given, list) else [given]
+    for value in values:
         if not isinstance(value, str | int | float) or (isinstance(value, float) and not math.isfinite(value)):
             raise _wrong(field, 'a value is a string, a finite number, true or false; for none, use {"exists": false}')
         text = value.replace("\0", "") if isinstance(value, str) else fields.spelling(value)
-        amount = value if isinstance(value, float) and not value.is_integer() else fields.number(text)
+        is_fraction = isinstance(value, float) and not value.is_integer()
+        amount = _amount(value) if is_fraction else fields.whole_number(text)
         span = dates.span(text, zone)
         _check_kind(field, is_time=span is not None, is_number=amount is not None)
-        if span:
-            ranges += fields.time_ranges(*span, zone)
-        elif amount is not None and not (isinstance(value, str) and "." in value):
-            ranges.append((amount, amount))
-        else:
+        if amount is None:
             words.append(fields.word(text))
-    return Condition(field, tuple(words), tuple(ranges), negated=negated)
+        else:
+            numbers.append((amount, amount))
+        if span:
+            spans.append(span)
+    # Among other values, a date matches only its own spelling.
+    if len(spans) < len(values):
+        return Condition(field, tuple(words), tuple(numbers), negated=negated)
+    ranges = tuple(each for span in spans for each in fields.time_ranges(*span, zone))
+    return Condition(fields.time_field(field), ranges=ranges, negated=negated)
 
 
-def _between(field: str, bounds: dict[str, Any], zone: ZoneInfo) -> list[tuple[float, float]]:
+def _between(field: str, bounds: dict[str, Any], zone: ZoneInfo) -> Condition:
     low, high = -math.inf, math.inf
     kinds = set()
     for name, value in bounds.items():
@@ -101,8 +108,10 @@ def _between(field: str, bounds: dict[str, Any], zone: ZoneInfo) -> list[tuple[f
     if len(kinds) > 1:
         raise _wrong(field, "one bound is a date and another a number")
     if low > high:
-        return []
-    return fields.time_ranges(low, high, zone) if True in kinds else [(low, high)]
+        return Condition(field)
+    if True in kinds:
+        return Condition(fields.time_field(field), ranges=fields.time_ranges(low, high, zone))
+    return Condition(field, ranges=((low, high),))
 
 
 def _amount(value: object) -> float | None:
