@@ -67,7 +67,7 @@ def similar(
     """Find the documents most like a text or a stored document, and its cluster."""
     if text == "-":
         text = sys.stdin.buffer.read().decode("utf-8-sig", "replace")
-    given = {"text": text, "title": title, "id": id_, "k": k, "filter": parse_filter(filters)}
+    given: dict[str, Any] = {"text": text, "title": title, "id": id_, "k": k, "filter": parse_filter(filters)}
     given |= {"exclude_ids": exclude_id or (), "min_score": min_score, "min_confidence": min_confidence}
     request = calls.validated(SimilarRequest, given | {"exact": exact, "explain": explain, "collapse": collapse})
     with calls.existing_database() as database:

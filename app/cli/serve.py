@@ -1,6 +1,7 @@
 """`nearkin serve` and `nearkin demo`."""
 
 import os
+import signal
 import subprocess
 import sys
 import tempfile
@@ -53,6 +54,7 @@ def demo(port: Port = None) -> None:
     """Index the built-in samples into a temporary folder, and serve them on loopback with no key."""
     from app.samples import sample_files
 
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with tempfile.TemporaryDirectory(prefix="nearkin-demo-") as folder:
         settings = load_settings(host="127.0.0.1", port=port, workers=1, log_level="warning").within(Path(folder))
         server.check(settings, auth=False)
