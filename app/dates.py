@@ -25,7 +25,7 @@ def canonical(value: str, zone: tzinfo) -> str | None:
     """A bare date as it is, a time in UTC (`2026-03-01T09:30:00Z`), or None if the value is neither."""
     moment = parse(value)
     if not isinstance(moment, datetime):
-        return moment and value
+        return value if moment else None
     if moment.tzinfo is None:
         moment = moment.replace(tzinfo=zone)
     spelled = moment.astimezone(UTC).isoformat()[:-6] + "Z"

@@ -103,9 +103,7 @@ def clean_metadata(metadata: dict[str, Any]) -> dict[str, Any]:
     room = [MAX_METADATA_VALUES, MAX_TEXT_LENGTH]
     cleaned: dict[str, Any] = {}
     for key, value in metadata.items():
-        folded = _storable(fold_key(key), "a metadata key")
-        if not 0 < len(folded) <= MAX_KEY_LENGTH:
-            raise ValueError(f"a metadata key must have 1 to {MAX_KEY_LENGTH} characters, not {len(folded):,}")
+        folded = _clean_key(key)
         if folded in cleaned:
             raise ValueError(f"two metadata keys both fold to {folded!r}; rename one")
         cleaned[folded] = _clean_value(value, room, 1)
@@ -114,11 +112,19 @@ def clean_metadata(metadata: dict[str, Any]) -> dict[str, Any]:
     return dict(sorted(cleaned.items())) if len(cleaned) > 1 else cleaned
 
 
+@lru_cache(maxsize=4096)
+def _clean_key(key: str) -> str:
+    folded = _storable(fold_key(key), "a metadata key")
+    if not 0 < len(folded) <= MAX_KEY_LENGTH or len(key) > 4 * MAX_KEY_LENGTH:
+        raise ValueError(f"a metadata key must have 1 to {MAX_KEY_LENGTH} characters")
+    return folded
+
+
 def _clean_value(value: Any, room: list[int], depth: int) -> Any:
     """`room` counts down the values and the characters that the metadata may still have."""
     if isinstance(value, str):
         room[1] -= len(value)
-        return _storable(value, "the metadata")
+        return value if value.isprintable() else _storable(value, "the metadata")
     if isinstance(value, int):
         return value if -(2**63) <= value < 2**63 else str(value)
     if isinstance(value, float):

@@ -1,10 +1,11 @@
 """Deciding which column of a table becomes which field."""
 
+from collections import Counter
 from collections.abc import Mapping, Set
 from dataclasses import dataclass
 
 from app.documents import fold_key
-from app.inputs.errors import InputError, NoTextError, listed, quoted
+from app.inputs.errors import InputError, MissingColumnError, listed, quoted
 from app.inputs.names import FIELDS, plain, recognise, unwrapped
 from app.inputs.options import InputOptions
 from app.inputs.profiles import Profile
@@ -44,10 +45,10 @@ def lay_out(table: Table, profiles: Mapping[str, Profile], options: InputOptions
         if name and (key := _find(name, table)):
             fields[field] = key
         elif name and f"{field}_field" not in remembered:
-            raise NoTextError(
+            raise MissingColumnError(
                 f"{table.reading.source} has no column {quoted(name)} for --{field}-field. {_columns(table)}"
             )
-        elif name != "" or (table.fixed and f"{field}_field" in remembered):
+        elif name != "" or (table.labels and f"{field}_field" in remembered):
             open_fields.append(field)
     if objects and "text" in free and all(key in FIELDS for key in free):
         # An export is in the documents' own shape, whatever the columns that they first came from.
@@ -63,14 +64,19 @@ def lay_out(table: Table, profiles: Mapping[str, Profile], options: InputOptions
     others = [key for key in free if key not in fields.values() or _leaves_values(key, fields, profiles)]
     _require_words(table, fields, {key: profiles[key] for key in others}, text_open="text" in open_fields)
 
-    short = [unwrapped(key) for key in table.names]
-    metadata = {key: unwrapped(key) if short.count(unwrapped(key)) == 1 else key for key in others}
+    short = Counter(map(unwrapped, table.names))
+    metadata = {key: unwrapped(key) if short[unwrapped(key)] == 1 else key for key in others}
     reading = table.reading
-    reading.fields = {field: table.names[fields[field]] for field in FIELDS if field in fields}
+    reading.fields = {
+        field: table.labels.get(fields[field]) or table.names[fields[field]] for field in FIELDS if field in fields
+    }
     reading.metadata = [table.names[key] for key in table.names if key in metadata or (objects and key == OBJECTS)]
     reading.dropped = [table.names[key] for key in table.names if key in dropped and key not in fields.values()]
     if "id" not in fields:
         reading.notes.append("There is no id column: ids are derived from the title, text and date.")
+    undated = [table.names[key] for key in others if (recognise(key) or "-")[0] == "date"]
+    if "date" in open_fields and "date" not in fields and undated:
+        reading.notes.append(f"The documents have no date: the values in {listed(undated)} are not dates.")
     return Layout(fields, metadata, objects and OBJECTS not in dropped, frozenset(dropped))
 
 
@@ -140,7 +146,9 @@ def _leaves_values(key: str, fields: dict[str, str], profiles: Mapping[str, Prof
 def _require_words(table: Table, fields: dict[str, str], others: Mapping[str, Profile], *, text_open: bool) -> None:
     source = table.reading.source
     if "text" not in fields and "title" not in fields:
-        raise NoTextError(f"{source} has no column known to hold text. Name it with --text-field. {_columns(table)}")
+        raise MissingColumnError(
+            f"{source} has no column known to hold text. Name it with --text-field. {_columns(table)}"
+        )
     prose = [table.names[key] for key, profile in others.items() if profile.is_prose(_PROSE_LENGTH)]
     if "text" not in fields and text_open and prose:
         raise InputError(

@@ -106,8 +106,8 @@ def _lines(text: TextIO, dialect: Dialect, reject: Callable[[int, str], None], n
                 taken.clear()
             return
         except csv.Error as error:
-            if cells := _despite_quotes(taken, dialect, style):
-                yield number, list(map(str.strip, cells)), size
+            if mended := _despite_quotes(taken, dialect, style):
+                yield number, list(map(str.strip, mended)), size
             else:
                 reject(number, _cause(error))
             again.extendleft(reversed(taken[1:]))

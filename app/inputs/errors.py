@@ -31,7 +31,7 @@ class InputError(NearkinError):
         super().__init__(printable(message))
 
 
-class NoTextError(InputError):
-    """A table in which no column is known to hold a title or a text."""
+class MissingColumnError(InputError):
+    """A table that lacks a named column, or any that is known to hold a title or a text."""
 
-    code = "no_text_column"
+    code = "missing_column"

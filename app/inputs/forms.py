@@ -81,12 +81,17 @@ def _tables(file: File, options: InputOptions) -> Iterator[Table] | None:
     if is_json:
         # JSON is always Unicode, and taking a damaged file for some code page would garble all of it.
         encoding = options.encoding or decoding.detect(file.head(4096), decoding.UNICODE) or "utf-8"
-    else:
-        encoding = options.encoding or decoding.detect(decoding.sample(file.path)) or ""
+    elif not (encoding := options.encoding or ""):
+        sample = decoding.sample(file.path)
+        if encoding := decoding.detect(sample) or "":
+            decoding.check_unmixed(file.name, sample, encoding)
     if not encoding:
         if file.inside and file.suffix == ".txt":
             return None
-        raise InputError(f"{file.name} is not text, nor another form that nearkin reads. Export it as {_FORMS}.")
+        raise InputError(
+            f"{file.name} is not text, nor another form that nearkin reads. Export it as {_FORMS}; "
+            "if it is one of those, name its encoding with --encoding."
+        )
     try:
         with decoding.open_text(file.path, encoding) as text:
             start = text.read(2**18)

@@ -5,11 +5,11 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any
-from zoneinfo import ZoneInfo, available_timezones
 
 from app.inputs.errors import InputError, quoted
 from app.inputs.names import fields_named, has_words
 from app.inputs.options import InputOptions
+from app.inputs.spelled_dates import split_zone
 from app.inputs.tables import BLOCK_ROWS, BLOCK_SIZE, Block, Table
 
 Line = tuple[int, list[Any], int]
@@ -48,29 +48,30 @@ def find_header(rows: Sequence[list[Any]], options: InputOptions) -> tuple[int, 
 
 def grid_blocks(table: Table, lines: Iterator[Line], header_at: int) -> Iterator[Block]:
     """The blocks below the header, which is the first row numbered `header_at` or more."""
-    for number, cells, _ in lines:
+    above = 0
+    for number, header, _ in lines:
         if number >= header_at:
-            header = cells
             break
-        _note_zone(table, cells)
+        above += _filled(header) > 0
+        _note_zone(table, header)
     else:
         return
-    while header and header[-1] == "":
-        header = header[:-1]
-    keys = [table.column(str(name)) if name != "" else "" for name in header]
-    width = len(header)
-    if not "".join(map(str, header)).isprintable() and re.search("[\udc80-\udcff]", "".join(map(str, header))):
+    if above:
+        table.reading.notes.append(f"The header is in {table.reading.place(number)}; what is above it is not read.")
+    if "\udcff" in _words(header):
         raise InputError(f"{table.reading.source} is not {table.reading.encoding}. Name its encoding with --encoding.")
+    keys = [table.column(str(name)) if name != "" else "" for name in header]
+    width, named = len(keys), max((index for index, key in enumerate(keys, 1) if key), default=0)
 
     places: list[int | str] = []
     rows: list[list[Any]] = []
     total = 0
     for number, cells, size in _above_footer(table, lines, width):
         if len(cells) != width:
-            if len(cells) < width or _filled(cells[width:]):
-                table.reading.reject(number, _width_fault(len(cells), width))
+            if len(cells) < named or _filled(cells[width:]):
+                table.reading.reject(number, _width_fault(len(cells), named))
                 continue
-            cells = cells[:width]
+            cells = (cells + [""] * width)[:width]
         if cells == header:
             table.reading.skip(number, "it repeats the header")
             continue
@@ -125,7 +126,7 @@ def _above_footer(table: Table, lines: Iterable[Line], width: int) -> Iterator[L
 
 
 def _is_footer(cells: list[Any], width: int, *, after_gap: bool) -> bool:
-    if width < 2:
+    if width < 2 or len(_words(cells)) > 300:
         return False
     first, *rest = (str(cell) for cell in cells if cell != "")
     if _TOTAL.fullmatch(first) and not any(character.isalpha() for character in chain(*rest)):
@@ -138,6 +139,6 @@ def _words(cells: list[Any]) -> str:
 
 
 def _note_zone(table: Table, cells: list[Any]) -> None:
-    if (found := _ZONE.search(_words(cells))) and found[1] in available_timezones():
-        table.zone = ZoneInfo(found[1])
+    if (found := _ZONE.search(_words(cells))) and (zone := split_zone(f" {found[1]}")[1]):
+        table.zone = zone
         table.reading.notes.append(f"Times are in {found[1]}, as the file says.")

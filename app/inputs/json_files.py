@@ -5,16 +5,18 @@ import io
 import json
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
 from typing import IO, Any, cast
 
 import ijson
 import orjson
 
+from app.documents import MAX_METADATA_DEPTH
 from app.inputs.decoding import open_text
 from app.inputs.errors import InputError, listed
-from app.inputs.names import fields_named, has_words, plain
+from app.inputs.json_shapes import UNREADABLE, find_records, is_usual_wrapper, unfold
+from app.inputs.names import fields_named, has_words
 from app.inputs.nested import flatten
 from app.inputs.options import InputOptions
 from app.inputs.reading import Reading
@@ -25,13 +27,12 @@ Records = Iterator[tuple[int | str, dict[str, Any], int]]
 
 LINE_SUFFIXES = (".jsonl", ".ndjson")
 
-_WRAPPER = re.compile(
-    "tickets?|issues|documents|docs|articles|posts|items|results?|records|rows|hits|data|value|conversations|requests"
-    "|nodes|edges"
-)
+_NOT_A_NUMBER = "it holds NaN or Infinity, which JSON does not allow; use null"
+_NOT_UTF8 = "it is not UTF-8, as JSON must be; name its encoding with --encoding"
+_PROBE = 2**20
 _SCALARS = frozenset((str, int, bool, type(None)))
+_SURROGATE = re.compile(rb"\\u[dD][89a-fA-F]")
 _LONE_SURROGATE = re.compile(rb"(?<!\\)(?:\\\\)*(?:\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|(\\u[dD][89a-fA-F]\w\w))")
-_UNREADABLE = (ijson.JSONError, UnicodeError, ArithmeticError)
 
 
 def json_table(file: File, encoding: str, options: InputOptions) -> Table:
@@ -77,10 +78,13 @@ def _utf8(file: File, encoding: str) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
 
 def _is_lines(file: File, encoding: str, options: InputOptions) -> bool:
     with _utf8(file, encoding) as (stream, _):
-        lines = (line.strip() for line in iter(partial(stream.readline, MAX_ROW_SIZE // 2), b"") if line.strip())
+        lines = (line.strip() for line in iter(partial(stream.readline, _PROBE), b"") if line.strip())
         first = next(lines, b"")
         if first.startswith(b"[") or first == b"{":
             return False
+        if len(first) > _PROBE // 2:
+            # It may be a whole export on one line. The array reader streams that, and takes a record a line too.
+            return file.suffix in LINE_SUFFIXES
         second = next(lines, b"")
     try:
         record = orjson.loads(first)
@@ -89,7 +93,10 @@ def _is_lines(file: File, encoding: str, options: InputOptions) -> bool:
         return whole_lines or file.suffix in LINE_SUFFIXES
     if not isinstance(record, dict) or (second and has_words(fields_named(record, options))):
         return True
-    return _find_records(io.BytesIO(first), options)[0] == [""]
+    prefixes = find_records(io.BytesIO(first), options)[0]
+    if second:
+        return not all(map(is_usual_wrapper, prefixes))
+    return prefixes == [""] and (file.suffix in LINE_SUFFIXES or unfold(record, options) == [record])
 
 
 def _lines(file: File, table: Table) -> Records:
@@ -114,10 +121,10 @@ def _lines(file: File, table: Table) -> Records:
                 yield number, record, len(line)
 
 
-def _has_huge_float(value: Any) -> bool:
-    if isinstance(value, dict | list):
+def _has_huge_float(value: Any, depth: int = 0) -> bool:
+    if isinstance(value, dict | list) and depth <= MAX_METADATA_DEPTH:
         items = value.values() if isinstance(value, dict) else value
-        return any(_has_huge_float(item) for item in items if type(item) not in _SCALARS)
+        return any(_has_huge_float(item, depth + 1) for item in items if type(item) not in _SCALARS)
     return isinstance(value, float) and abs(value) >= 2**63
 
 
@@ -132,10 +139,10 @@ def _line_fault(line: bytes, error: orjson.JSONDecodeError) -> str:
         text = line.decode()
     except UnicodeDecodeError as fault:
         if fault.end < len(line):
-            return "it is not UTF-8, as JSON must be; name its encoding with --encoding"
+            return _NOT_UTF8
         text = ""
     if re.match(r"-?(?:NaN|Infinity)", text[max(error.pos, 0) :]):
-        return "it holds NaN or Infinity, which JSON does not allow; use null"
+        return _NOT_A_NUMBER
     if "surrogate" in error.msg and text:
         return "it holds half of a surrogate pair, which is not valid Unicode"
     if not line.endswith(b"\n") and not line.rstrip().endswith(b"}"):
@@ -143,64 +150,37 @@ def _line_fault(line: bytes, error: orjson.JSONDecodeError) -> str:
     return f"it is not valid JSON ({error.msg}, at character {error.pos + 1})"
 
 
-def _find_records(stream: IO[bytes], options: InputOptions) -> tuple[list[str], list[str]]:
-    """The ijson prefixes of the records ("" if the top object is one), and those of other arrays of objects."""
-    own: set[str] = set()
-    arrays: dict[str, set[str]] = {}
-    inside = None
-    # A fault is left for the pass that reads the records, which can say where it is.
-    with suppress(*_UNREADABLE):
-        for prefix, event, value in ijson.parse(stream):
-            if inside is not None:
-                if event == "map_key" and len(arrays[inside]) < 500 and prefix.count(".") <= inside.count(".") + 1:
-                    arrays[inside].add(f"{prefix}.{value}"[len(inside) + 1 :])
-                elif event == "end_map" and prefix == inside:
-                    inside = None
-            elif event == "start_array" and not prefix:
-                return ["item"], []
-            elif event == "start_map" and prefix.endswith(".item") and len(arrays) < 1000:
-                inside = prefix
-                arrays.setdefault(prefix, set())
-            elif event in ("string", "number") and len(own) < 500:
-                own.add(prefix)
-            elif event == "end_map" and not prefix:
-                break
-    fields = fields_named(own, options)
-    worded = [prefix for prefix, keys in arrays.items() if has_words(fields_named(keys, options))]
-    usual = [
-        prefix for prefix in worded if _WRAPPER.fullmatch(plain(prefix.split(".")[-2])) and "metadata." not in prefix
-    ]
-    if not arrays or (has_words(fields) and ("id" in fields or not usual)):
-        return [""], []
-    chosen = usual or worded or [max(arrays, key=lambda prefix: len(arrays[prefix]))]
-    return chosen, [prefix for prefix in arrays if prefix not in chosen]
-
-
 class _Watched:
     """A stream that counts the bytes read since the last record, and notices lone surrogates, which ijson hides."""
 
     def __init__(self, stream: IO[bytes], name: str) -> None:
         self._stream, self._name, self._line = stream, name, 1
+        self._rest = b""
         self.size = 0
 
     def read(self, size: int) -> bytes:
         data = self._stream.read(size)
-        while size and b"\\" in data[-11:] and (more := self._stream.read(12)) and len(data) < 4 * size:
-            data += more
-        if b"\\ud" in data.lower():
-            for found in _LONE_SURROGATE.finditer(data):
-                if found[1] and 6 < found.start(1) < len(data) - 12:
-                    line = self._line + data.count(b"\n", 0, found.end())
-                    raise UnicodeError(f"line {line} holds half of a surrogate pair")
+        unchecked, self._rest = self._rest + data, b""
+        if size and len(data) == size:
+            # An escape may run on into the next read, and none holds a space or a comma.
+            cut = max(unchecked.rfind(b" "), unchecked.rfind(b","), 0)
+            unchecked, self._rest = unchecked[:cut], unchecked[cut:]
+        if _SURROGATE.search(unchecked) and any(found[1] for found in _LONE_SURROGATE.finditer(unchecked)):
+            raise UnicodeError("it, or one soon after it, holds half of a surrogate pair")
         self._line += data.count(b"\n")
         self.size += len(data)
+        if self.size > MAX_ROW_SIZE:
+            raise InputError(
+                f"{self._name}, line {self._line}: one record is past the limit of {MAX_ROW_SIZE // 2**20} MB. "
+                "Export the records as an array or as JSON Lines."
+            )
         return data
 
 
 def _items(file: File, table: Table, options: InputOptions) -> Records:
     reading, encoding, size = table.reading, table.reading.encoding or "utf-8", max(file.path.stat().st_size, 1)
     with _utf8(file, encoding) as (stream, _):
-        prefixes, others = _find_records(stream, options)
+        prefixes, others = find_records(stream, options)
     if prefixes not in ([""], ["item"]):
         reading.notes.append(f"The records are those under {listed(p.removesuffix('.item') for p in prefixes)}.")
     if others:
@@ -209,8 +189,9 @@ def _items(file: File, table: Table, options: InputOptions) -> Records:
     for prefix in prefixes:
         with _utf8(file, encoding) as (stream, raw):
             watched = _Watched(stream, file.name)
+            items = ijson.items(watched, prefix, multiple_values=True)
             try:
-                for item in ijson.items(watched, prefix, multiple_values=True):
+                for item in items if prefix else (item for top in items for item in unfold(top, options)):
                     number += 1
                     length, watched.size, table.done = watched.size, 0, raw.tell() / size
                     try:
@@ -219,7 +200,7 @@ def _items(file: File, table: Table, options: InputOptions) -> Records:
                         reading.reject(number, str(error))
                     else:
                         yield number, record, length
-            except _UNREADABLE as error:
+            except UNREADABLE as error:
                 reading.reject(number + 1, f"{_item_fault(error)}; nothing after it can be read")
                 return
 
@@ -230,6 +211,8 @@ def _item_fault(error: Exception) -> str:
     if "premature EOF" in message:
         return "the JSON ends early, so the file may be truncated"
     if "UTF8" in message:
-        return "it is not UTF-8, as JSON must be; name its encoding with --encoding"
+        return _NOT_UTF8
     first, near, *_ = [*message.splitlines(), "", ""]
+    if re.search(r"[:,\[]\s*-?(?:NaN|Infinity)", near):
+        return _NOT_A_NUMBER
     return f"it is not valid JSON ({first.rstrip('.')}{f', near {near.strip()}' if near.strip() else ''})"

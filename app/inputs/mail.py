@@ -16,6 +16,7 @@ from app.inputs.tables import Table, record_blocks
 SEPARATOR = re.compile(rb"(?:\xef\xbb\xbf)?From (?:\S* .*\d:\d\d.*|\S*@\S*|-|MAILER-DAEMON) *\r?\n")
 """The line that starts a message in an mbox. A sentence that starts with "From" is no such line."""
 
+_LABELS = {"id": "Message-ID", "title": "Subject", "text": "first message", "answer": "replies", "date": "Date"}
 _HEADER = re.compile(rb"[\w-]+:")
 _REPLY_PREFIX = re.compile(r"(?:(?:re|aw|ats|отв|ответ)(?:\[\d+\])?: *)+", re.IGNORECASE)
 
@@ -32,7 +33,7 @@ class _Entry(NamedTuple):
 
 def mail_table(source: str, files: Sequence[File], options: InputOptions) -> Table:
     """A row for each thread, whichever of the files its messages are in."""
-    table = Table(Reading(source, "mail", skip_bad_rows=options.skip_bad_rows), typed=True, fixed=True)
+    table = Table(Reading(source, "mail", skip_bad_rows=options.skip_bad_rows), typed=True, labels=_LABELS)
     table.blocks = record_blocks(table, _records(files, table, options.encoding))
     return table
 
@@ -131,7 +132,8 @@ def _opened(thread: list[_Entry]) -> list[_Entry]:
 def _ticket(thread: list[_Entry], encoding: str | None) -> dict[str, Any]:
     first, *later = thread
     opening = _load(first.file, first.start, first.end)
-    answers, follow_ups = [], []
+    answers: list[str] = []
+    follow_ups: list[str] = []
     for entry in later:
         words = messages.body(_load(entry.file, entry.start, entry.end), encoding, reply=True)
         answering = not entry.mail.automatic and not (entry.mail.sender and entry.mail.sender == first.mail.sender)

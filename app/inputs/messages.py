@@ -3,7 +3,7 @@
 import codecs
 import re
 from email import errors, message_from_bytes
-from email.header import decode_header
+from email.header import Header, decode_header
 from email.message import Message
 from email.utils import parseaddr, parsedate_to_datetime
 from typing import NamedTuple
@@ -42,7 +42,7 @@ def headers(message: Message, encoding: str | None) -> Mail:
     """The headers that tickets are made of."""
 
     def header(name: str) -> str:
-        return _header(message, name, encoding)
+        return _header(message.get(name, ""), encoding or message.get_content_charset())
 
     try:
         date = parsedate_to_datetime(header("date")).isoformat()
@@ -61,14 +61,13 @@ def headers(message: Message, encoding: str | None) -> Mail:
     )
 
 
-def _header(message: Message, name: str, encoding: str | None) -> str:
-    value = message.get(name, "")
+def _header(value: str | Header, charset: str | None) -> str:
+    """A header's words. `charset` is that of raw bytes in it, which the standard forbids and mail programs send."""
     value = re.sub(r"\r?\n", "", value) if isinstance(value, str) else value
     try:
         parts = decode_header(value)
     except errors.HeaderParseError:
         parts = [(str(value), None)]
-    charset = encoding or message.get_content_charset()
     words = (
         part if isinstance(part, str) else _decode(part, charset if stated == "unknown-8bit" else stated)
         for part, stated in parts
@@ -110,14 +109,7 @@ def _text(part: Message, encoding: str | None, reply: bool) -> str:
 
 def attachments(message: Message) -> list[str]:
     """The names of the attached files."""
-    names = Message()
-    found = []
-    for part in message.walk():
-        if name := part.get_filename():
-            del names["name"]
-            names["name"] = name
-            found.append(_header(names, "name", None))
-    return found
+    return [_header(name, None) for part in message.walk() if (name := part.get_filename())]
 
 
 def _own_words(text: str) -> str:

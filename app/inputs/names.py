@@ -45,8 +45,8 @@ _GROUPS = {
         "question, вопрос, klausimas",
         "description text, body text, plain body, text body, content text, selftext, contents",
         "body html, html body, content html",
-        "details, query, request, inquiry, complaint, problem, article, abstract, обращение, запрос, заявка, "
-        "проблема, статья, новость, užklausa, kreipinys, problema, straipsnis",
+        "details, query, request, inquiry, complaint, problem, article, article tree, abstract, обращение, запрос, "
+        "заявка, проблема, статья, новость, užklausa, kreipinys, problema, straipsnis",
     ),
     "answer": (
         "answer, ответ, atsakymas",
@@ -97,11 +97,10 @@ def recognise(name: str) -> tuple[str, int] | None:
     """The field that a column of this name usually holds, and the name's rank: the lower, the more telling."""
     if len(name) > 80:
         return None
-    name = _REMARK.sub("", unwrapped(name.strip().casefold()))
+    name = _REMARK.sub("", unwrapped(name.strip().casefold())).replace("._", ". ")
     found = _RANKS.get(plain(name))
     # `user.id` and `post.title` describe something that the record refers to; `article.body` is OTRS's own text.
-    nested = re.search(r"\w\.\w\w\w|\w\.id", name) and plain(name) != "articlebody"
-    return None if nested else found
+    return None if re.search(r"\w\.(?:\w{3}|id)", name) and plain(name) != "articlebody" else found
 
 
 def fields_named(names: Iterable[object], options: InputOptions) -> set[str]:

@@ -18,13 +18,14 @@ MARKDOWN = (".md", ".markdown")
 HTML = (".html", ".htm", ".xhtml")
 SUFFIXES = (".txt", ".text", ".rst", *MARKDOWN, *HTML)
 
+_LABELS = {"id": "path", "title": "heading or file name", "text": "contents"}
 _FRONT_MATTER = re.compile(r"---\n(.{0,20000}?)\n---\n", re.DOTALL)
-_HEADING = re.compile(r"\s*(?:# +(.+)|(.+)\n=+ *)(?:\n|$)")
+_HEADING = re.compile(r"\s*+(?:# ++(.+)|(.+)\n=+ *)(?:\n|$)")
 
 
 def pages_table(source: str, files: Sequence[File], options: InputOptions) -> Table:
     """A row for each file. Its path is the id, and its subfolder the metadata key `folder`."""
-    table = Table(Reading(source, "text files", skip_bad_rows=options.skip_bad_rows), typed=True, fixed=True)
+    table = Table(Reading(source, "text files", skip_bad_rows=options.skip_bad_rows), typed=True, labels=_LABELS)
     table.blocks = record_blocks(table, _records(files, table, options))
     return table
 
@@ -51,7 +52,8 @@ def _records(files: Sequence[File], table: Table, options: InputOptions) -> Iter
 
 
 def _record(file: File, text: str, options: InputOptions) -> dict[str, Any]:
-    title, front = "", {}
+    title = ""
+    front: dict[str, Any] = {}
     if file.suffix in HTML:
         title, text = read_html(text)
     elif file.suffix in MARKDOWN:

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterable
-from datetime import UTC, datetime, timedelta
-from functools import lru_cache
+from datetime import UTC, datetime, timedelta, tzinfo
+from functools import cache, lru_cache
+from zoneinfo import ZoneInfo, available_timezones
 
 from app import dates
 from app.inputs.names import plain
@@ -46,7 +47,19 @@ _FILLER = re.compile(
 _TOKEN = re.compile(r"[0-9]+|[^\W\d]+")
 _COUNT = re.compile(r"[0-9]{5,19}(?:[.,][0-9]+)?")
 _VERSION = re.compile(r"\d\d?([. -])\d\d?\1\d\d")
+_NAMED_ZONE = re.compile(r"[\s(\[]+([A-Za-z]+/[\w/+-]+|UTC)[)\]]?$")
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
+_SERIALS = range(20_000, 80_000)
+
+_zone_names = cache(available_timezones)
+
+
+def split_zone(text: str) -> tuple[str, ZoneInfo | None]:
+    """A date or a column's name apart from the zone that it ends with, as in `Created (Europe/Vilnius)`."""
+    found = _NAMED_ZONE.search(text[-64:]) if text[-1:] > "9" or text[-1:] == ")" else None
+    if found and found[1] in _zone_names():
+        return text.removesuffix(found[0]), ZoneInfo(found[1])
+    return text, None
 
 
 def _split(value: str) -> tuple[str, str]:
@@ -99,16 +112,17 @@ def _full_year(year: str) -> str:
     return year if len(year) != 2 else ("19" if year >= "69" else "20") + year
 
 
-def to_iso(value: str, order: str | None) -> str | None:
-    """The value in ISO spelling, or None if it is no date in that order. Its time is not yet checked."""
+def read_date(value: str, order: str, zone: tzinfo) -> str | None:
+    """The canonical date, or None if the value is no date in that order. `zone` is for a time that names none."""
     if len(value) > 64:
         return None
-    if value[4:5] == "-" and dates.parse(value):
-        return value
+    if value[4:5] == "-" and (date := dates.canonical(value, zone)):
+        return date
+    value, named = split_zone(value)
     day, time = _split(value)
     readings = _readings(day)
-    iso = readings.get("") or readings.get(order or "day-first")
-    return iso and iso + time
+    iso = readings.get("") or readings.get(order)
+    return iso and dates.canonical(iso + time, named or zone)
 
 
 def count_to_iso(value: object) -> str | None:
@@ -117,7 +131,7 @@ def count_to_iso(value: object) -> str | None:
     if not _COUNT.fullmatch(spelled):
         return None
     number = float(spelled.replace(",", "."))
-    if number < 80_000:
+    if int(number) in _SERIALS:
         moment = _SPREADSHEET_EPOCH + timedelta(seconds=round(number * 86_400))
         return moment.date().isoformat() if number.is_integer() else moment.isoformat()
     if len(spelled) in (8, 14) and spelled.isdigit() and spelled.startswith(("19", "20")):
@@ -136,6 +150,7 @@ class DateEvidence:
         self.hits = 0
         self.misses = 0
         self.counts = 0
+        self.serials = 0
         self.versions = 0
         self.proofs: dict[str, str] = {}
         """For each order, a value that can be read in no other."""
@@ -150,12 +165,15 @@ class DateEvidence:
                 return
             if isinstance(value, str) and value[4:5] == "-" and dates.parse(value):
                 self.hits += 1
-            elif isinstance(value, str) and len(value) <= 64 and (readings := _readings(_split(value)[0])):
+            elif (
+                isinstance(value, str) and len(value) <= 64 and (readings := _readings(_split(split_zone(value)[0])[0]))
+            ):
                 self.hits += 1
                 if "" not in readings:
                     self._weigh(value, readings)
             elif count_to_iso(value):
                 self.counts += 1
+                self.serials += len(str(value).replace(",", ".").partition(".")[0]) == 5
             else:
                 self.misses += 1
 

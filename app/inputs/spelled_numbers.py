@@ -16,6 +16,10 @@ def _grammar(groups: str, mark: str) -> re.Pattern[str]:
 
 _GRAMMARS = {"point": _grammar(",", "."), "comma": _grammar(".", ",")}
 _CODE = re.compile(rf"0[0-9]+|\+[0-9]{{7,}}|[0-9]{{{_MAX_DIGITS + 1},}}")
+_CURRENCY = re.compile(r"\s?([$€£₽]|\b(?:eur|usd|gbp|rub|руб|р)\b\.?)\s?", re.IGNORECASE)
+# Accountants' negatives. Only with a fraction or thousands, because (1) is a footnote and 5- a school mark.
+_NEGATIVE = re.compile(r"\((\d+\D\d.*)\)|(\d+\D\d.*)-")
+_FULL_WIDTH = {code + 0xFEE0: code for code in b"0123456789.,-"}
 _NOT_DIGIT = re.compile(r"[^0-9]")
 
 
@@ -26,7 +30,9 @@ def whole(number: float) -> int | float:
 
 def to_number(value: str, mark: str) -> int | float | None:
     """The number that the value spells with a decimal "point" or "comma", or None."""
-    found = _GRAMMARS[mark].fullmatch(value) if len(value) <= 40 else None
+    if len(value) > 40:
+        return None
+    found = _GRAMMARS[mark].fullmatch(value) or _GRAMMARS[mark].fullmatch(_bare(value))
     if found is None:
         return None
     sign, digits, fraction, exponent = found.groups()
@@ -34,6 +40,13 @@ def to_number(value: str, mark: str) -> int | float | None:
     if len(digits) > _MAX_DIGITS or len(digits + (fraction or "").rstrip("0")) > 22:
         return None
     return whole(float(f"{'-' if sign else ''}{digits}.{fraction or 0}{exponent or ''}"))
+
+
+def _bare(value: str) -> str:
+    """The value in ordinary digits, with a leading minus and no currency."""
+    value = _CURRENCY.sub("", value.translate(_FULL_WIDTH), 1)
+    negative = _NEGATIVE.fullmatch(value)
+    return f"-{negative[1] or negative[2]}" if negative else value
 
 
 class NumberEvidence:
@@ -47,6 +60,7 @@ class NumberEvidence:
         self.proofs: set[str] = set()
         self.doubtful: str | None = None
         """A value that is another number under each decimal mark."""
+        self.currencies: set[str] = set()
         self._decimals: set[int] = set()
         self._trailing_zero = False
 
@@ -71,6 +85,7 @@ class NumberEvidence:
             self.misses += 1
             return
         self.hits += 1
+        self.currencies.update(sign.lower() for sign in _CURRENCY.findall(value))
         if point is None or comma is None:
             self.proofs.add("comma" if point is None else "point")
         elif point != comma:
@@ -88,7 +103,8 @@ class NumberEvidence:
     @property
     def is_quantities(self) -> bool:
         """Whether the values lose nothing as numbers. 1.10 beside 1.9 is a version, and would lose its zero."""
-        return self.is_numeric and not self.codes and not (self._trailing_zero and len(self._decimals) > 1)
+        versions = self._trailing_zero and len(self._decimals) > 1 and not self.currencies
+        return self.is_numeric and not self.codes and not versions and len(self.currencies) < 2
 
     def mark(self, of_other_columns: set[str]) -> str | None:
         """The column's decimal mark, or None if it is not settled."""

@@ -17,7 +17,7 @@ import orjson
 from app.documents import Stored
 from app.inputs.columns import is_dropped, lay_out
 from app.inputs.conversion import Converter
-from app.inputs.errors import InputError, NoTextError, listed, printable, quoted
+from app.inputs.errors import InputError, MissingColumnError, listed, printable, quoted
 from app.inputs.forms import tables
 from app.inputs.ledger import Ledger
 from app.inputs.options import InputOptions
@@ -128,14 +128,14 @@ class _Stager:
 
     def _read_source(self, source: str, unpacker: Unpacker, advance: Callable[[float], None]) -> None:
         readings, before = self._staged.readings, len(self._staged.readings)
-        wordless: NoTextError | None = None
+        wordless: MissingColumnError | None = None
         for table, file in tables(source, unpacker.files(source), self._options):
             readings.append(table.reading)
             if file and file.cut_at:
                 table.reading.reject(f"line {file.cut_at}", "the compressed file ends early, so it is truncated")
             try:
                 self._read_table(table, advance)
-            except NoTextError as error:
+            except MissingColumnError as error:
                 # An export's archive has tables of users and groups beside that of the tickets.
                 if not (file and file.inside):
                     raise

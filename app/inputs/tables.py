@@ -33,8 +33,8 @@ class Table:
     """Whether the form tells numbers from text, so that "12" is meant as text."""
     whole: bool = False
     """Whether a row in the shape of a document replaces the stored one wholly."""
-    fixed: bool = False
-    """Whether the reader, not the user, names the columns."""
+    labels: dict[str, str] = field(default_factory=dict)
+    """Where the reader itself makes the columns: what each field is taken from, for the reading."""
     names: dict[str, str] = field(default_factory=dict)
     """Each column's name as the file spells it, by its folded name."""
     zone: tzinfo | None = None

@@ -2,21 +2,28 @@
 
 import re
 from collections.abc import Callable, Mapping
-from functools import lru_cache
+from datetime import tzinfo
+from functools import lru_cache, partial
 from typing import Any
 
 from app import dates
 from app.inputs.errors import InputError, quoted
 from app.inputs.options import InputOptions
 from app.inputs.profiles import PLACEHOLDER, TRUTHS, Profile
-from app.inputs.spelled_dates import count_to_iso, to_iso
+from app.inputs.spelled_dates import count_to_iso, read_date, split_zone
 from app.inputs.spelled_numbers import to_number, whole
 from app.inputs.tables import Table
 
 _NAMED_FOR_DATES = re.compile(r"date|due|created|closed|resolved|_at$|_on$|дата|срок|создан|закрыт|data|terminas")
+_NAMED_A_DATE = re.compile(r"^(?:date|дата)(?:_|$)|(?<!_to)_date$|_data$|^due$")
 _NAMED_FOR_CODES = re.compile(
     r"version|release|build|firmware|phone|mobile|zip|postal|верси|релиз|телефон|индекс|versij|telefon|pašto"
 )
+
+
+def _date(cell: object, order: str, zone: tzinfo) -> str | None:
+    """The canonical date of a cell that is meant as one, whether in words or as a number."""
+    return read_date(str(cell), order, zone) or dates.canonical(count_to_iso(cell) or "", zone)
 
 
 class Values:
@@ -24,7 +31,6 @@ class Values:
 
     def __init__(self, table: Table, profiles: Mapping[str, Profile], options: InputOptions) -> None:
         self._table, self._profiles, self._options = table, profiles, options
-        self._zone = table.zone or options.zone
         self._orders = {order for key in profiles if self._holds_dates(key) for order in profiles[key].dates.proofs}
         self._marks = {mark for key in profiles if self._holds_numbers(key) for mark in profiles[key].numbers.proofs}
 
@@ -33,19 +39,16 @@ class Values:
         order = self._order(key)
         if order is None:
             raise InputError(f"{self._table.reading.source}: {self._order_doubt(key)}")
-        evidence, name = self._profiles[key].dates, self._table.names[key]
+        evidence, name, zone = self._profiles[key].dates, self._table.names[key], self._zone(key)
         if evidence.proofs or evidence.doubtful:
             self._table.reading.notes.append(f"Dates in {quoted(name)} are read {order}.")
 
         @lru_cache(maxsize=16_384)
         def convert(cell: Any) -> str | None:
-            if isinstance(cell, str) and (date := dates.canonical(cell, self._zone)):
+            if date := _date(cell, order, zone):
                 return date
             if cell is None or PLACEHOLDER.fullmatch(str(cell)):
                 return None
-            iso = to_iso(str(cell), order) or count_to_iso(cell)
-            if iso and (date := dates.canonical(iso, self._zone)):
-                return date
             raise ValueError(
                 f"{quoted(cell)} in {quoted(name)} is not a date such as 2026-03-01 09:30 "
                 "(to keep the column as metadata, pass --date-field '')"
@@ -55,6 +58,11 @@ class Values:
 
     def metadata(self, key: str) -> Callable[[Any], Any]:
         """A converter to a metadata value. A cell that does not fit its column stays as it is."""
+        evidence = self._profiles[key].dates
+        if not self._table.typed and _NAMED_A_DATE.search(key) and evidence.serials > evidence.hits + evidence.misses:
+            self._table.reading.notes.append(f"Numbers in {quoted(self._table.names[key])} are spreadsheet dates.")
+            zone = self._zone(key)
+            return lambda cell: _date(cell, "", zone) or cell
         read = self._text_reader(key)
 
         def convert(cell: Any) -> Any:
@@ -71,11 +79,15 @@ class Values:
         profile, notes = self._profiles[key], self._table.reading.notes
         if self._holds_dates(key):
             if order := self._order(key):
-                return lru_cache(maxsize=1024)(lambda cell: dates.canonical(to_iso(cell, order) or "", self._zone))
+                return lru_cache(maxsize=1024)(partial(read_date, order=order, zone=self._zone(key)))
             notes.append(f"Kept as text: {self._order_doubt(key)}")
         elif self._holds_numbers(key):
             if mark := self._options.decimal_mark or profile.numbers.mark(self._marks):
-                return lru_cache(maxsize=1024)(lambda cell: to_number(cell, mark))
+                notes += [
+                    f"Amounts in {quoted(self._table.names[key])} are stored without their {sign}."
+                    for sign in profile.numbers.currencies
+                ]
+                return lru_cache(maxsize=1024)(partial(to_number, mark=mark))
             example = f", as in {quoted(profile.numbers.doubtful)}" if profile.numbers.doubtful else ""
             notes.append(
                 f"Kept as text: the numbers in {quoted(self._table.names[key])} do not settle their decimal mark"
@@ -91,6 +103,9 @@ class Values:
 
     def _holds_numbers(self, key: str) -> bool:
         return not self._table.typed and self._profiles[key].numbers.is_quantities and not _NAMED_FOR_CODES.search(key)
+
+    def _zone(self, key: str) -> tzinfo:
+        return split_zone(self._table.names[key])[1] or self._table.zone or self._options.zone
 
     def _order(self, key: str) -> str | None:
         return self._options.date_order or self._profiles[key].dates.order(self._orders)

@@ -53,7 +53,7 @@ def _load(file: File, options: InputOptions) -> tuple[dict[str, CalamineSheet], 
                 wanted = [sheet.name for sheet in found if sheet.visible == SheetVisibleEnum.Visible]
             elif not (wanted := [name for name in names if name.casefold() == options.sheet.casefold()]):
                 raise InputError(f"{file.name} has no sheet {quoted(options.sheet)}. Its sheets are {listed(names)}.")
-            sheets = {name: book.get_sheet_by_name(name) for name in wanted}
+            sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in wanted}
     except PasswordError:
         raise InputError(f"{file.name} is protected by a password. Save a copy without one.") from None
     except CalamineError as error:

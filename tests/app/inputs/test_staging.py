@@ -1,0 +1,101 @@
+import os
+import tracemalloc
+from contextlib import suppress
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from app.documents import Stored
+from app.inputs.errors import InputError
+from app.inputs.options import InputOptions
+from app.inputs.staging import stage
+
+OLD = Stored("1", "old title", "old text", "old answer", "2026-01-01", {"queue": "mail", "status": "open"})
+
+
+@pytest.fixture
+def staging(tmp_path):
+    return lambda *paths, **options: stage(list(map(str, paths)), InputOptions(**options), tmp_path / "scratch")
+
+
+def test_the_last_row_of_an_id_stands_and_a_difference_is_reported(read):
+    found = read("id,text\n1,a\n2,b\n" + "".join(f"n{n},x\n" for n in range(1_500)) + "1,c\n2,b\n")
+    assert [document[:3:2] for document in found.documents[-2:]] == [("1", "c"), ("2", "b")]
+    assert len(found.documents) == 1_502
+    assert found.readings[0].repeated_ids == [{"id": "1", "skipped": "line 2", "kept": "line 1504"}]
+    assert "skipped line 3: the same as line 1505" in found.report
+
+
+def test_a_guessed_id_that_mostly_repeats_is_refused(read, refusal):
+    content = "Nr,text\n" + "".join(f"{n % 2},t{n}\n" for n in range(10))
+    assert "in 8 of 10 rows, 'Nr' is repeated" in refusal(content)
+    assert len(read(content, id_field="").documents) == 10
+    assert read(content, id_field="Nr").column("text") == ["t8", "t9"]
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("id,title,status\n1,new,\n", OLD._replace(title="new", metadata={"queue": "mail"})),
+        ('{"id": 1, "subject": "new"}', OLD._replace(title="new")),
+        ('{"id": 1, "title": "new"}', Stored("1", "new", None, None, None, {})),
+    ],
+)
+def test_a_table_changes_only_its_columns_and_a_document_replaces(staging, save, content, expected):
+    with staging(save(content)) as staged:
+        ((incoming,),) = staged.batches()
+    assert incoming.over(OLD) == expected
+
+
+def test_ids_of_skipped_rows_count_as_present(staging, save):
+    with staging(save("id,text,date\n1,a,\n2,,\n3,c,soon\n"), skip_bad_rows=True) as staged:
+        assert (staged.has(["1", "2", "3", "4", "01"]), staged.complete) == ({"1", "2", "3"}, True)
+    with staging(save("id,text,date\n1,a,\n2\n"), skip_bad_rows=True) as staged:
+        assert not staged.complete
+
+
+def test_several_files_are_one_import_as_old_as_the_oldest(staging, save):
+    first, second = save("id,text\n1,a\n2,b\n", "a.csv"), save('{"id": 1, "text": "c"}', "b.jsonl")
+    os.utime(first, (1_000, 1_000))
+    with staging(first, second) as staged:
+        assert [incoming.document.text for batch in staged.batches() for incoming in batch] == ["b", "c"]
+        assert staged.readings[0].repeated_ids[0]["kept"] == f"{second}, line 1"
+        assert staged.modified == 1_000
+
+
+def test_no_scratch_file_is_left_after_a_refusal(staging, save, tmp_path):
+    with pytest.raises(InputError), staging(save("id,text\n1,a\n2\n")):
+        pass
+    assert not list((tmp_path / "scratch").iterdir())
+
+
+@pytest.mark.parametrize(
+    ("start", "row", "end"), [("id,text\n", "{},{}\n", ""), ('{"a":[', '{{"id":{},"text":"{}"}},', "{}]}")]
+)
+def test_memory_does_not_grow_with_the_file(staging, save, start, row, end):
+    def peak(rows):
+        path = save(start + "".join(row.format(n, "word " * 2_000) for n in range(rows)) + end)
+        tracemalloc.start()
+        with staging(path, encoding="utf-8") as staged:
+            assert sum(map(len, staged.batches())) == rows
+        _, most = tracemalloc.get_traced_memory()
+        tracemalloc.stop()
+        return most
+
+    assert peak(2_000) < 1.5 * peak(400)
+
+
+@settings(
+    derandomize=True, max_examples=300, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture]
+)
+@given(st.data())
+def test_a_damaged_file_gives_documents_or_a_message_and_never_a_crash(read, exports, data):
+    path = data.draw(st.sampled_from(sorted(exports.glob("[a-z]*"))))
+    content = bytearray(path.read_bytes())
+    for _ in range(data.draw(st.integers(1, 3))):
+        at = data.draw(st.integers(0, len(content)))
+        content[at : at + data.draw(st.integers(0, 30))] = data.draw(st.binary(max_size=4))
+    with suppress(InputError):
+        found = read(bytes(content), path.name, skip_bad_rows=data.draw(st.booleans()))
+        assert all(document.title or document.text for document in found.documents)
