@@ -116,7 +116,7 @@ def index(
         build = None
         if job:
             with terminal.progress() as progress:
-                row = reindexing.run(database, job, progress, force=accept_worse)
+                row = reindexing.run(database, job, progress, accept_worse=accept_worse)
             build = BuildInfo.of(row, row.id)
 
     seconds = round(time.monotonic() - started, 1)

@@ -67,14 +67,14 @@ def recorded(database: Database, job: Job) -> Iterator[None]:
         raise
 
 
-def run(database: Database, job: Job, progress: Progress = lambda *_: None, *, force: bool = False) -> BuildRow:
+def run(database: Database, job: Job, progress: Progress = lambda *_: None, *, accept_worse: bool = False) -> BuildRow:
     """Build and activate, once the collection's earlier jobs have ended. The caller has claimed the job.
 
-    With `force`, the new build is not compared with the active one.
+    With `accept_worse`, the self-test against the active build cannot reject the new one.
     """
     try:
         with recorded(database, job), _turn(database, job, progress):
-            return _build(database, job, progress, force)
+            return _build(database, job, progress, accept_worse)
     finally:
         with suppress(UnavailableError):
             activation.sweep(database)
@@ -98,7 +98,7 @@ def _turn(database: Database, job: Job, progress: Progress) -> Iterator[None]:
         time.sleep(0.2)
 
 
-def _build(database: Database, job: Job, progress: Progress, force: bool) -> BuildRow:
+def _build(database: Database, job: Job, progress: Progress, accept_worse: bool) -> BuildRow:
     with database.write() as connection:
         collection = collections.lock(connection, job.collection_id)
         require_documents(collection)
@@ -115,7 +115,8 @@ def _build(database: Database, job: Job, progress: Progress, force: bool) -> Bui
             StoredCorpus(database, collection),
             folder,
             BuildOptions(**asked),
-            previous=None if force else previous,
+            previous=previous,
+            accept_worse=accept_worse,
             # Rows that are reused keep their dates as the earlier zone read them.
             retrain=job.retrain or (earlier is not None and earlier.timezone != row.timezone),
             first_cluster_id=collection.next_cluster_id,
