@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-Normalizer = Literal["auto", "stem", "lemma", "mystem", "none"]
+Normalizer = Literal["stem", "lemma", "mystem", "none"]
 Ann = Literal["auto", "exact", "hnsw", "ivf", "nmslib"]
 
 
@@ -16,7 +16,7 @@ class RequestOptions(BaseModel):
     language: str = Field(
         "auto", pattern=r"^(auto|[a-z]{2})$", description="auto, or a two-letter code such as ru, lt or en."
     )
-    normalizer: Normalizer = Field("auto", description="How a word becomes a term.")
+    normalizer: Normalizer = Field("stem", description="How a word becomes a term.")
     unknown_words: Literal["keep", "drop"] = Field(
         "keep", description="What the dense channel does with words that the lemma dictionary lacks."
     )
@@ -25,8 +25,10 @@ class RequestOptions(BaseModel):
     strip_markup: bool = Field(True, description="Keep markup, quoted replies and signatures from driving a match.")
     min_word_length: int = Field(1, ge=1, le=10, description="The tokeniser drops shorter words.")
     merge_numbers: bool = Field(True, description="Give all numbers one dense vector.")
-    stop_words: Literal["auto", "keep", "drop"] = Field("auto", description="Stop words in the dense channel.")
-    min_df: int = Field(2, ge=1, le=1_000_000, description="Fewest documents that give a term a dense vector.")
+    stop_words: Literal["keep", "drop"] = Field("keep", description="Stop words in the dense channel.")
+    min_df: int | None = Field(
+        None, ge=1, le=1_000_000, description="Fewest documents that give a term a dense vector; by default, chosen."
+    )
     max_df: float = Field(1.0, gt=0, le=1, description="Terms in a larger share of documents get no dense vector.")
     max_terms: int = Field(200_000, ge=1, le=5_000_000, description="Most terms with a dense vector.")
     vector_size: int | None = Field(None, ge=2, le=1024, description="Doc2Vec dimensions; by default, chosen.")
@@ -38,7 +40,9 @@ class RequestOptions(BaseModel):
     subword_weight: float | None = Field(None, ge=0, le=1, description="Sub-words' weight; by default, chosen.")
     pretrained_weight: float | None = Field(None, ge=0, le=1, description="The encoder's weight; by default, chosen.")
     ann: Ann = Field("auto", description="The index that proposes candidates; auto chooses by size.")
-    recall_target: float = Field(0.99, ge=0.5, le=1, description="The recall@10 that the search depth is set for.")
+    recall_target: float | None = Field(
+        None, ge=0.5, le=1, description="The recall@10 that the search depth is set for; by default, chosen."
+    )
     clusters: int | None = Field(None, ge=1, le=1000, description="Number of clusters; by default, chosen.")
     seed: int = Field(0, ge=0, lt=2**31, description="Seeds sampling, training and clustering.")
 

@@ -1,0 +1,87 @@
+"""faiss's HNSW and IVF, on vectors of one byte to a dimension."""
+
+import math
+import os
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import Any, Self
+
+import faiss
+import numpy as np
+
+from indexing.arrays import Array, Floats, Ints
+from indexing.model.vectors import Vectors
+
+_BATCH = 50_000
+_POINTS_TO_A_LIST = 40
+
+
+class _FaissIndex(ABC):
+    def __init__(self, index: Any) -> None:
+        self._index = index
+
+    @staticmethod
+    @abstractmethod
+    def _empty(rows: int, dimensions: int) -> Any: ...
+
+    @abstractmethod
+    def _parameters(self, count: int, depth: float) -> Any: ...
+
+    @classmethod
+    def build(cls, vectors: Vectors) -> Self:
+        rows = len(vectors.dense)
+        sample = vectors.floats(np.sort(np.random.default_rng(0).permutation(rows)[: _POINTS_TO_A_LIST * _lists(rows)]))
+        index = cls._empty(rows, sample.shape[1])
+        index.train(sample)
+        for start in range(0, rows, _BATCH):
+            index.add(vectors.floats(slice(start, start + _BATCH)))
+        return cls(index)
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        return cls(faiss.read_index(os.fspath(path), faiss.IO_FLAG_MMAP_IFC))
+
+    def save(self, path: Path) -> None:
+        # Through Python's file, so that a full disk is an OSError.
+        with path.open("wb") as file:
+            file.write(faiss.serialize_index(self._index).data)
+
+    def search(self, query: Floats, count: int, depth: float, bitmap: Array | None, share: float) -> Ints:
+        parameters = self._parameters(count, depth / share)
+        if bitmap is not None:
+            parameters.sel = selector = faiss.IDSelectorBitmap(len(bitmap), faiss.swig_ptr(bitmap))  # noqa: F841
+        scores, rows = np.empty(count, np.float32), np.empty(count, np.int64)
+        pointer = faiss.swig_ptr
+        self._index.search_c(1, pointer(query), count, pointer(scores), pointer(rows), parameters)
+        return rows
+
+
+def _lists(rows: int) -> int:
+    return max(1, min(rows // _POINTS_TO_A_LIST, round(1.5 * math.sqrt(rows))))
+
+
+class HnswIndex(_FaissIndex):
+    @staticmethod
+    def _empty(rows: int, dimensions: int) -> Any:
+        index: Any = faiss.index_factory(dimensions, "HNSW16,SQ8", faiss.METRIC_INNER_PRODUCT)
+        index.hnsw.efConstruction = 64
+        return index
+
+    def _parameters(self, count: int, depth: float) -> Any:
+        parameters: Any = faiss.SearchParametersHNSW()
+        parameters.efSearch = max(count, min(self._index.ntotal, math.ceil(32 * depth)))
+        return parameters
+
+
+class IvfIndex(_FaissIndex):
+    @staticmethod
+    def _empty(rows: int, dimensions: int) -> Any:
+        index: Any = faiss.index_factory(dimensions, f"IVF{_lists(rows)},SQ8", faiss.METRIC_INNER_PRODUCT)
+        index.by_residual = False
+        index.cp.min_points_per_centroid = 1
+        return index
+
+    def _parameters(self, count: int, depth: float) -> Any:
+        parameters: Any = faiss.SearchParametersIVF()
+        parameters.nprobe = math.ceil(2 * depth)
+        return parameters

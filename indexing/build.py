@@ -1,0 +1,77 @@
+"""A build: an immutable folder that holds a model, its documents' rows and a manifest."""
+
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from pydantic import ValidationError
+from xxhash import xxh3_128
+
+from indexing.errors import DamagedBuildError
+from indexing.manifest import FORMAT, MANIFEST_FILE, Manifest
+from indexing.model.model import Model
+from indexing.segments.local import LocalSegment
+from indexing.segments.segment import Segment
+
+_CHUNK = 1 << 19
+
+
+@dataclass(frozen=True)
+class Build:
+    folder: Path
+    manifest: Manifest
+    model: Model
+    segment: Segment
+
+    @classmethod
+    def open(cls, folder: Path) -> Self:
+        """Checks every file against its checksum, then maps them."""
+        manifest = _read_manifest(folder)
+        for name, expected in manifest.files.items():
+            if not (folder / name).is_file():
+                raise _damaged(folder, f"{name} is missing")
+            if checksum(folder / name) != expected:
+                raise _damaged(folder, f"{name} does not match its checksum")
+        model = Model.load(folder)
+        segment = LocalSegment.load(folder, model.encoder.known_features, manifest.ann, manifest.efforts)
+        return cls(folder, manifest, model, segment)
+
+
+def checksum(path: Path) -> str:
+    digest = xxh3_128()
+    chunk = memoryview(bytearray(_CHUNK))
+    with path.open("rb", buffering=0) as file:
+        while size := file.readinto(chunk):
+            digest.update(chunk[:size])
+    return digest.hexdigest()
+
+
+def checksums(folder: Path) -> dict[str, str]:
+    return {path.relative_to(folder).as_posix(): checksum(path) for path in sorted(folder.rglob("*")) if path.is_file()}
+
+
+def seal(folder: Path, manifest: Manifest) -> None:
+    """Writes the manifest, and waits until the whole folder is on the disk."""
+    (folder / MANIFEST_FILE).write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
+    for path in (*folder.rglob("*"), folder, folder.parent):
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def _read_manifest(folder: Path) -> Manifest:
+    try:
+        content = json.loads((folder / MANIFEST_FILE).read_bytes())
+        if content["format"] != FORMAT:
+            raise _damaged(folder, f"it has format {content['format']}, and this release reads format {FORMAT}")
+        return Manifest.model_validate(content)
+    except (OSError, ValueError, LookupError, TypeError, ValidationError):
+        raise _damaged(folder, f"{MANIFEST_FILE} is missing or unreadable") from None
+
+
+def _damaged(folder: Path, cause: str) -> DamagedBuildError:
+    return DamagedBuildError(f"Build {folder.name} cannot be used: {cause}. Run `nearkin index` to make a new one.")

@@ -1,0 +1,99 @@
+"""Calibrates a build on its own documents: the search depth, and the confidence."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from indexing.arrays import Ints
+from indexing.building.probes import Probe, probes_of
+from indexing.confidence import SHARES as QUANTILES
+from indexing.confidence import USUAL_SCORES, Confidence
+from indexing.manifest import Efforts
+from indexing.model.model import Model
+from indexing.parallel import map_ahead
+from indexing.records import Record
+from indexing.segments.effort import SHARES, SHORT_QUERY
+from indexing.segments.local import LocalSegment
+from indexing.segments.segment import Segment
+from indexing.segments.selection import Selection
+
+_K = 10
+_PROBES = 160
+_SHORT_WORDS = 12
+_FILTERED_MARGIN = 0.005
+_NEAR_COPY = 0.97
+_FEWEST_PROBES = 30
+
+
+def recall_target(given: float | None, documents: int) -> float:
+    """Small collections can afford nearly exact answers."""
+    return given or (0.998 if documents <= 20_000 else 0.99 if documents <= 200_000 else 0.985)
+
+
+def calibrate_efforts(
+    segment: LocalSegment, model: Model, sample: Sequence[Record], target: float, progress: Callable[[float], None]
+) -> tuple[Efforts, float]:
+    """The least efforts that reach `target` recall@10, and the recall that they reach with no filter."""
+    size, seed = len(segment.rows), model.analyser.options.seed
+    whole = probes_of(sample[:_PROBES], model, None, seed)
+    probes = whole + probes_of(sample[-_PROBES:], model, _SHORT_WORDS, seed)
+    groups = [[probe for probe in probes if (len(probe.vector.features) > SHORT_QUERY) == long] for long in (0, 1)]
+    groups = [group if len(group) >= _FEWEST_PROBES else probes for group in groups]
+    chances = np.random.default_rng(seed).random(size)
+    ladders: list[list[float]] = [[], []]
+    recalls = []
+    for step, share in enumerate(SHARES):
+        selection = segment.select(()) if share == 1 else Selection(chances < share, size)
+        for ladder, group in zip(ladders, groups, strict=True):
+            if share == 1:
+                effort, recall = _least_effort(segment, group, selection, target, 0.5)
+                recalls.append(recall)
+            else:
+                aim = min(target, max(0.98, target - _FILTERED_MARGIN))
+                effort, _ = _least_effort(segment, group[:: 2 if size > 50_000 else 1], selection, aim, ladder[0])
+            ladder.append(effort)
+        progress((step + 1) / len(SHARES))
+    return Efforts(short=ladders[0], long=ladders[1]), float(np.mean(recalls))
+
+
+def _least_effort(
+    segment: LocalSegment, probes: list[Probe], selection: Selection, target: float, effort: float
+) -> tuple[float, float]:
+    def scores(probe: Probe, effort: float | None) -> Ints:
+        return segment.top(probe.vector, _K, selection, segment.places([probe.id]), effort)[1]
+
+    truths = list(map_ahead(lambda probe: scores(probe, None), probes))
+    wanted = sum(map(len, truths))
+    while True:
+        found = sum(
+            int((scores(p, effort) >= truth[-1]).sum()) for p, truth in zip(probes, truths, strict=True) if len(truth)
+        )
+        if found >= target * wanted or effort > len(segment.rows):
+            return round(effort, 2), found / wanted if wanted else 1.0
+        effort *= 1.25 if 1 - found / wanted < 3 * (1 - target) else 2
+
+
+def calibrate_confidence(segment: Segment, model: Model, sample: Sequence[Record]) -> Confidence:
+    """Short queries score lower than long ones against the same documents, so each length is measured apart.
+
+    A document's copies are passed over: they say nothing about what a new text can expect to find.
+    """
+    seed = model.analyser.options.seed
+    groups = [probes_of(sample[:300], model, None, seed)]
+    usual = float(np.median([probe.length for probe in groups[0]] or [0]))
+    groups[:0] = [probes_of(sample[:200], model, words, seed) for words in (2, 6, 20, 80) if 2 * words <= usual]
+    lengths, scores = [], []
+    for probes in groups:
+        best = [
+            next((hit.score for hit in hits if hit.score < _NEAR_COPY), 0.0)
+            for probe in probes
+            if not (hits := segment.search(probe.vector, 5, (), [probe.id])) or hits[-1].score < _NEAR_COPY
+        ]
+        if (
+            len(best) >= _FEWEST_PROBES
+            and (length := int(np.median([probe.length for probe in probes]))) not in lengths
+        ):
+            lengths.append(length)
+            # Where documents are unlike one another, a faint likeness still must not pass for a match.
+            scores.append(np.maximum(np.quantile(best, QUANTILES), USUAL_SCORES).round(4).tolist())
+    return Confidence(lengths=lengths, scores=scores) if lengths else Confidence()

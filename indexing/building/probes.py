@@ -1,0 +1,41 @@
+"""Queries made from a collection's own documents, which need no labels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from indexing.model.model import Model
+from indexing.model.vectors import Vectors
+from indexing.records import Record
+from indexing.text.analyser import Text, prepare
+
+
+@dataclass(frozen=True)
+class Probe:
+    """A query cut from the document with this id; `length` is in tokens."""
+
+    id: str
+    length: int
+    vector: Vectors
+
+
+def excerpt(text: Text, words: int, generator: np.random.Generator) -> Text:
+    """A run of words from anywhere in a text."""
+    all_words = " ".join(text).split()
+    start = int(generator.integers(max(1, len(all_words) - words + 1)))
+    return "", " ".join(all_words[start : start + words])
+
+
+def probes_of(records: Sequence[Record], model: Model, words: int | None, seed: int) -> list[Probe]:
+    """An excerpt of so many words from each document or, with None, its whole text."""
+    generator = np.random.default_rng(seed)
+    probes = []
+    for record in records:
+        text = record.title, record.text
+        if words:
+            text = excerpt(prepare(text, model.analyser.options), words, generator)
+        analysis, vector = model.encode_query(text)
+        if len(vector.features):
+            probes.append(Probe(record.id, len(analysis.terms), vector))
+    return probes

@@ -1,0 +1,1 @@
+"""Clusters: finding them, naming them, and keeping their ids."""

@@ -1,0 +1,61 @@
+"""A hash table from 64-bit keys to whole numbers, held in one array so that it can be mapped.
+
+The array has shape (2^n, 2): a key, and its value plus one. Zero in the second column marks a free slot.
+"""
+
+import numpy as np
+
+from indexing.arrays import Array, Hashes, Ints
+from indexing.kernels import kernel, prefetch
+
+MISSING = -1
+_MIX = np.uint64(0x9E3779B97F4A7C15)
+_HALF = np.uint64(32)
+_AHEAD = 16
+
+
+def make_table(keys: Array, values: Array) -> Hashes:
+    table = np.zeros((1 << (2 * len(keys) + 1).bit_length(), 2), np.uint64)
+    _insert(table, keys.astype(np.uint64), values.astype(np.uint64))
+    return table
+
+
+def table_items(table: Hashes) -> tuple[Hashes, Hashes]:
+    used = table[table[:, 1] != 0]
+    return used[:, 0], used[:, 1] - np.uint64(1)
+
+
+@kernel
+def home_slot(key: np.uint64, slots: int) -> int:
+    """Where the search for a key starts, among a power of two of slots."""
+    mixed = (key ^ (key >> _HALF)) * _MIX
+    return int(np.int64(mixed >> _HALF)) & (slots - 1)
+
+
+@kernel
+def _slot(table: Hashes, key: np.uint64) -> int:
+    slot = home_slot(key, len(table))
+    while table[slot, 1] != 0 and table[slot, 0] != key:
+        slot = (slot + 1) & (len(table) - 1)
+    return slot
+
+
+@kernel
+def _insert(table: Hashes, keys: Hashes, values: Hashes) -> None:
+    for i in range(len(keys)):
+        slot = _slot(table, keys[i])
+        table[slot, 0] = keys[i]
+        table[slot, 1] = values[i] + np.uint64(1)
+
+
+@kernel
+def look_up(table: Hashes, keys: Hashes) -> Ints:
+    """Each key's value, or MISSING."""
+    values = np.empty(len(keys), np.int64)
+    for i in range(min(_AHEAD, len(keys))):
+        prefetch(table, 2 * home_slot(keys[i], len(table)))
+    for i in range(len(keys)):
+        if i + _AHEAD < len(keys):
+            prefetch(table, 2 * home_slot(keys[i + _AHEAD], len(table)))
+        values[i] = np.int64(table[_slot(table, keys[i]), 1]) - 1
+    return values

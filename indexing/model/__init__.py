@@ -1,0 +1,1 @@
+"""The model that turns terms into vectors, and its training."""

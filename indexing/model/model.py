@@ -1,0 +1,109 @@
+"""A build's model: all that turns a text into a vector, a cluster and a confidence."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel
+
+from indexing.arrays import Hashes, Ints, map_arrays, save_arrays
+from indexing.clusters.standing import Clusters, Description
+from indexing.confidence import Confidence
+from indexing.model.encoder import Encoder
+from indexing.model.pretrained import SentenceEncoder
+from indexing.model.vectors import Vectors
+from indexing.options import BuildOptions
+from indexing.records import Record
+from indexing.segments.rows import Rows
+from indexing.text.analyser import Analyser, Analysis, Text, prepare
+
+ARRAYS_FILE, SETTINGS_FILE, PRETRAINED_FOLDER = "model.arrays", "model.json", "pretrained"
+
+
+class _Settings(BaseModel):
+    options: BuildOptions
+    languages: list[str]
+    clusters: list[Description]
+    confidence: Confidence
+
+
+@dataclass(frozen=True)
+class Encoded:
+    """A batch of documents, and the forms in it that the lexicon lacks, with their terms."""
+
+    rows: Rows
+    new_forms: Hashes
+    new_terms: Ints
+
+
+@dataclass(frozen=True)
+class Model:
+    encoder: Encoder
+    clusters: Clusters
+    confidence: Confidence
+
+    @classmethod
+    def blank(cls, options: BuildOptions) -> Self:
+        """Matches by words alone, and has no clusters."""
+        nothing = np.zeros((0, 0), np.float32)
+        plain = options.model_copy(update={"normalizer": "stem", "mystem_binary": None})
+        return cls(Encoder.blank(plain), Clusters([], nothing, nothing), Confidence())
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        settings = _Settings.model_validate_json((folder / SETTINGS_FILE).read_bytes())
+        arrays = map_arrays(folder / ARRAYS_FILE)
+        analyser = Analyser.from_arrays(arrays, settings.options, settings.languages)
+        sentences = SentenceEncoder(folder / PRETRAINED_FOLDER) if settings.options.encoder else None
+        clusters = Clusters(settings.clusters, arrays["cluster_rule"], arrays["cluster_centres"])
+        return cls(Encoder.from_arrays(arrays, analyser, sentences), clusters, settings.confidence)
+
+    def save(self, folder: Path) -> None:
+        """Writes all but the pretrained encoder, which is pinned in the folder beforehand."""
+        clusters, analyser = self.clusters, self.analyser
+        arrays = self.encoder.arrays() | {"cluster_rule": clusters.rule, "cluster_centres": clusters.centres}
+        save_arrays(folder / ARRAYS_FILE, arrays)
+        settings = _Settings(
+            options=analyser.options,
+            languages=list(analyser.languages),
+            clusters=clusters.descriptions,
+            confidence=self.confidence,
+        )
+        (folder / SETTINGS_FILE).write_text(settings.model_dump_json(indent=1), encoding="utf-8")
+
+    @property
+    def analyser(self) -> Analyser:
+        return self.encoder.analyser
+
+    def with_analyser(self, analyser: Analyser) -> Self:
+        return replace(self, encoder=replace(self.encoder, analyser=analyser))
+
+    def encode_query(self, text: Text) -> tuple[Analysis, Vectors]:
+        texts = [prepare(text, self.analyser.options)]
+        analysis = self.analyser.analyse(texts)
+        self.analyser.correct(analysis)
+        counts = self.encoder.without_stray_trigrams(self.analyser.count(analysis))
+        return analysis, self.encoder.encode(counts, self.encoder.embed(texts))
+
+    def encode(
+        self, records: Sequence[Record], pretrained: NDArray[np.int8] | None = None, live: bool = False
+    ) -> Encoded:
+        """`pretrained` spares the sentence encoder its work.
+
+        The new words of `live` documents do not join the lexicon, so the same text, asked as a query, would be
+        corrected. Such a document's cluster is therefore that of its corrected text.
+        """
+        texts = [prepare((record.title, record.text), self.analyser.options) for record in records]
+        analysis = self.analyser.analyse(texts)
+        pretrained = self.encoder.embed(texts) if pretrained is None else pretrained
+        vectors = asked = self.encoder.encode(self.analyser.count(analysis), pretrained)
+        if live:
+            self.analyser.correct(analysis)
+            if len(analysis.corrected):
+                asked = self.encoder.encode(self.analyser.count(analysis), pretrained)
+        forms, first = np.unique(analysis.tokens.forms[analysis.strangers], return_index=True)
+        rows = Rows.of(records, vectors, self.clusters.assign(asked))
+        return Encoded(rows, forms, analysis.terms[analysis.strangers[first]])

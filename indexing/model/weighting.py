@@ -1,0 +1,152 @@
+"""The kernels that turn feature counts into vectors."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from indexing.arrays import Array, Features, Floats, Ints
+from indexing.kernels import kernel, prefetch
+from indexing.model.vectors import SPARSE_UNIT
+from indexing.text.features import CODE, TRIGRAM, UNKNOWN, Counts, kind_of
+
+CHANNELS = ("dense", "lexical", "subword", "pretrained")
+_DENSE, _SUBWORD, _PRETRAINED = 0, 2, 3
+_UNCOVERED_WORD_SHARE = 0.5
+
+
+@kernel
+def vote(counts: Counts, affinity: Floats) -> Ints:
+    """Each text's language, by naive Bayes. `affinity` (terms, languages) holds log probabilities."""
+    languages = np.zeros(len(counts.offsets) - 1, np.int64)
+    for text in range(len(languages)):
+        best = -np.inf
+        for language in range(affinity.shape[1]):
+            total = 0.0
+            for feature in counts.features[counts.offsets[text] : counts.offsets[text + 1]]:
+                if feature < len(affinity):
+                    total += affinity[feature, language]
+            if total > best:
+                best, languages[text] = total, language
+    return languages
+
+
+@kernel
+def weigh(counts: Counts, languages: Ints, idf: Floats, first_code: int, first_trigram: int) -> Floats:
+    """Sublinear TF-IDF, scaled so that a text's terms have length 1, and so have its trigrams.
+
+    `idf` has a row for each language; its last three columns are for unknown words, codes and trigrams.
+    """
+    units = np.empty(len(counts.values), np.float32)
+    for text in range(len(languages)):
+        term_energy = trigram_energy = 0.0
+        boundary = counts.offsets[text]
+        for i in range(counts.offsets[text], counts.offsets[text + 1]):
+            feature, count = np.int64(counts.features[i]), counts.values[i]
+            kind = kind_of(feature, first_code, first_trigram)
+            column = feature if feature < UNKNOWN else idf.shape[1] - 3 + kind
+            units[i] = (1 + np.log(count) if count > 1 else count) * idf[languages[text], column]
+            if kind == TRIGRAM:
+                trigram_energy += units[i] ** 2
+            else:
+                term_energy += units[i] ** 2
+                boundary = i + 1
+        term_scale, trigram_scale = term_energy**-0.5, trigram_energy**-0.5
+        for i in range(counts.offsets[text], counts.offsets[text + 1]):
+            units[i] *= term_scale if i < boundary else trigram_scale
+    return units
+
+
+@kernel
+def project(counts: Counts, units: Floats, languages: Ints, places: NDArray[np.int32], table: Floats) -> Floats:
+    """The weighted sum of each text's rows of `table`. Each language has its own block of dimensions."""
+    size = table.shape[1]
+    sums = np.zeros((len(languages), len(places) * size), np.float32)
+    for text in range(len(languages)):
+        total = sums[text, languages[text] * size : (languages[text] + 1) * size]
+        own = places[languages[text]]
+        end = counts.offsets[text + 1]
+        for i in range(counts.offsets[text], end):
+            if i + 4 < end and counts.features[i + 4] < UNKNOWN:
+                for line in range(0, size, 16):
+                    prefetch(table, max(0, own[counts.features[i + 4]]) * size + line)
+            if counts.features[i] < UNKNOWN and own[counts.features[i]] >= 0:
+                row, unit = table[own[counts.features[i]]], units[i]
+                for j in range(size):
+                    total[j] += unit * row[j]
+    return sums
+
+
+@kernel
+def quantise(vectors: Floats) -> NDArray[np.int8]:
+    """Each row's direction in bytes."""
+    small = np.zeros(vectors.shape, np.int8)
+    for row in range(len(vectors)):
+        largest = 0.0
+        for value in vectors[row]:
+            largest = max(largest, abs(value))
+        if largest > 1e-7:
+            for j in range(vectors.shape[1]):
+                small[row, j] = np.floor(vectors[row, j] * (127 / largest) + 0.5)
+    return small
+
+
+@kernel
+def _length(vector: NDArray[np.int8]) -> float:
+    energy = 0
+    for j in range(len(vector)):
+        energy += np.int64(vector[j]) ** 2
+    return float(np.sqrt(energy))
+
+
+@kernel
+def blend(
+    counts: Counts,
+    units: Floats,
+    languages: Ints,
+    dense: NDArray[np.int8],
+    pretrained: NDArray[np.int8],
+    mix: Floats,
+    places: NDArray[np.int32],
+    first_code: int,
+    first_trigram: int,
+) -> tuple[Floats, Ints, Features, Array]:
+    """Scales each channel by the root of its weight in `mix` (languages, CHANNELS). Returns the rest of `Vectors`.
+
+    Only the lexical channel can tell one code, or one word without a dense vector, from another. So the other
+    channels yield to it the share of the text that they cannot see, and an order number decides a match.
+    """
+    scales = np.zeros((len(languages), 2), np.float32)
+    offsets = np.zeros(len(counts.offsets), np.int64)
+    features = np.empty(len(units), np.uint32)
+    weights = np.empty(len(units), np.int16)
+    for text in range(len(languages)):
+        start, end = counts.offsets[text], counts.offsets[text + 1]
+        codes = uncovered = 0.0
+        boundary = start
+        for i in range(start, end):
+            kind = kind_of(np.int64(counts.features[i]), first_code, first_trigram)
+            boundary += kind != TRIGRAM
+            if kind == CODE:
+                codes += units[i] ** 2
+            elif kind != TRIGRAM and (counts.features[i] >= UNKNOWN or places[languages[text], counts.features[i]] < 0):
+                uncovered += units[i] ** 2
+        shares = mix[languages[text]]
+        words = 1 - codes if codes < 0.9999 and end > start else 0.0
+        subword = shares[_SUBWORD] * words if end > boundary else 0.0
+        lexical = 1 - subword
+        length = _length(dense[text])
+        if length:
+            share = shares[_DENSE] * max(0.0, words - _UNCOVERED_WORD_SHARE * uncovered)
+            scales[text, 0] = np.sqrt(share) / length
+            lexical -= share
+        length = _length(pretrained[text])
+        if length:
+            scales[text, 1] = np.sqrt(shares[_PRETRAINED] * words) / length
+            lexical -= shares[_PRETRAINED] * words
+        term_scale, trigram_scale = np.sqrt(max(0.0, lexical)) * SPARSE_UNIT, np.sqrt(subword) * SPARSE_UNIT
+        count = offsets[text]
+        for i in range(start, end):
+            features[count] = counts.features[i]
+            weights[count] = units[i] * (term_scale if i < boundary else trigram_scale) + 0.5
+            count += weights[count] > 0
+        offsets[text + 1] = count
+    return scales, offsets, features[: offsets[-1]], weights[: offsets[-1]]

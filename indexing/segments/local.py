@@ -1,0 +1,196 @@
+"""A segment in this process's memory, or mapped from a build's files."""
+
+import threading
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+from xxhash import xxh3_64_intdigest
+
+from indexing import ann
+from indexing.arrays import Array, Hashes, Ints, Mask, Strings, map_arrays, save_arrays
+from indexing.hashtable import look_up, make_table
+from indexing.manifest import Efforts
+from indexing.model.vectors import Vectors
+from indexing.results import Hit
+from indexing.segments.effort import effort_for
+from indexing.segments.fields import FieldIndex, Fields
+from indexing.segments.postings import Postings
+from indexing.segments.rows import Rows
+from indexing.segments.scoring import top_rows
+from indexing.segments.segment import Conditions
+from indexing.segments.selection import Selection
+
+ROWS_FILE, INDEX_FILE = "rows.arrays", "ann.index"
+_BLOCK_ROWS, _BLOCK_ENTRIES = 20_000, 4_000_000
+_CACHED_BYTES = 20_000_000
+_ALL = 1 << 40
+_NO_ROWS = np.zeros(0, np.int64)
+# What one unit of effort buys.
+_POSTINGS, _SHORTLIST, _PROPOSALS, _SCANNED = 3000, 80, 24, 1500
+
+_scratch = threading.local()
+
+
+@dataclass(frozen=True)
+class LocalSegment:
+    """`ranks` gives each row's place in the order of ids, and `by_rank` the reverse. With no `efforts` it is exact."""
+
+    rows: Rows
+    postings: Postings
+    field_index: FieldIndex
+    id_table: Hashes
+    ranks: NDArray[np.int32]
+    by_rank: NDArray[np.int32]
+    known_features: int
+    index: ann.Index | None = None
+    efforts: Efforts | None = None
+    alive: Mask | None = None
+    _selections: dict[Conditions, Selection] = field(default_factory=dict, init=False, repr=False)
+
+    @classmethod
+    def of(cls, rows: Rows, known_features: int, index_name: str = "exact") -> Self:
+        everything = np.arange(len(rows))
+        ids = rows.ids.take(everything)
+        by_rank = np.array(sorted(range(len(ids)), key=ids.__getitem__), np.int32)
+        back_end = ann.back_end(index_name)
+        return cls(
+            rows,
+            Postings.of(rows.vectors, known_features),
+            FieldIndex.of(rows.fields),
+            make_table(_id_keys(ids), everything),
+            np.argsort(by_rank).astype(np.int32),
+            by_rank,
+            known_features,
+            back_end.build(rows.vectors) if back_end else None,
+        )
+
+    def save(self, folder: Path) -> None:
+        rows = self.rows
+        arrays: dict[str, Array] = {"ids": rows.ids.utf8, "id_offsets": rows.ids.offsets, "id_table": self.id_table}
+        arrays |= {"changes": rows.changes, "clusters": rows.clusters, "ranks": self.ranks, "by_rank": self.by_rank}
+        for part in (rows.vectors, rows.fields, self.postings, self.field_index):
+            arrays |= {f"{type(part).__name__}.{name}": array for name, array in part._asdict().items()}
+        save_arrays(folder / ROWS_FILE, arrays)
+        if self.index:
+            self.index.save(folder / INDEX_FILE)
+
+    @classmethod
+    def load(cls, folder: Path, known_features: int, index_name: str, efforts: Efforts | None) -> Self:
+        arrays = map_arrays(folder / ROWS_FILE)
+        vectors, fields, postings, field_index = (
+            [arrays[f"{part.__name__}.{name}"] for name in part._fields]
+            for part in (Vectors, Fields, Postings, FieldIndex)
+        )
+        ids = Strings(arrays["ids"], arrays["id_offsets"])
+        rows = Rows(ids, arrays["changes"], arrays["clusters"], Vectors(*vectors), Fields(*fields))
+        back_end = ann.back_end(index_name)
+        index = back_end.load(folder / INDEX_FILE) if back_end else None
+        lookups = arrays["id_table"], arrays["ranks"], arrays["by_rank"]
+        return cls(rows, Postings(*postings), FieldIndex(*field_index), *lookups, known_features, index, efforts)
+
+    def search(self, query: Vectors, k: int, conditions: Conditions, excluded: Sequence[str]) -> list[Hit]:
+        selection = self.select(conditions)
+        effort = effort_for(self.efforts, query, selection.share) if self.efforts else None
+        return self.rows.hits(*self.top(query, k, selection, self.places(excluded), effort))
+
+    def top(
+        self, query: Vectors, k: int, selection: Selection, excluded: Ints, effort: float | None
+    ) -> tuple[Ints, Ints]:
+        """The best rows and their scores in SCORE_UNITs; exactly so with no `effort`.
+
+        A query that its effort leaves unsettled gets two more tries, and one left short of `k` as many as it needs.
+        """
+        k = min(k, selection.count)
+        if not k:
+            return _NO_ROWS, _NO_ROWS
+        sums, lookup = _scratch_arrays(len(self.rows), self.known_features)
+        dense = query.floats() if effort and query.scales.any() else None
+        effort = effort and effort * max(1.0, (k + len(excluded) / 4) / 10) ** 0.75
+        tries = 0
+        while True:
+            budget, shortlist, proposed, whole = _ALL, 0, _NO_ROWS, True
+            if effort is None or effort * _SHORTLIST > len(self.rows):
+                proposed = selection.rows
+            else:
+                budget, shortlist, whole = int(effort * _POSTINGS), max(int(effort * _SHORTLIST), 4 * k), False
+                if self.index is None or selection.count <= effort * _SCANNED:
+                    proposed = selection.rows
+                elif dense is not None:
+                    count = max(int(effort * _PROPOSALS), 2 * k)
+                    proposed = self.index.search(dense, count, effort, selection.bitmap, selection.share)
+            rows, scores, settled = top_rows(
+                tuple(query), *self._arrays, selection.mask, excluded, proposed, k, budget, shortlist, sums, lookup
+            )
+            tries += 1
+            if whole or effort is None or (len(rows) == k and (settled or tries > 2)):
+                return rows, scores
+            # With no dense part, and all postings read, there is nothing more to find.
+            if dense is None and settled:
+                return rows, scores
+            effort *= 3
+
+    def count(self, conditions: Conditions) -> int:
+        return self.select(conditions).count
+
+    def blocks(self, conditions: Conditions) -> Iterator[Rows]:
+        rows = self.select(conditions).rows
+        step = max(1, min(_BLOCK_ROWS, _BLOCK_ENTRIES * len(self.rows) // (len(self.rows.vectors.features) + 1)))
+        for start in range(0, len(rows), step):
+            yield self.rows.take(rows[start : start + step])
+
+    def find(self, ids: Collection[str]) -> Rows:
+        return self.rows.take(self.places(ids))
+
+    def without(self, ids: Collection[str]) -> Self:
+        rows = self.places(ids)
+        if not len(rows):
+            return self
+        alive = np.ones(len(self.rows), bool) if self.alive is None else self.alive.copy()
+        alive[rows] = False
+        return replace(self, alive=alive)
+
+    def holds(self, feature: int) -> bool:
+        """Whether any row, hidden or not, has the feature."""
+        return bool(look_up(self.postings.table, np.array([feature], np.uint64))[0] >= 0)
+
+    def select(self, conditions: Conditions) -> Selection:
+        selection = self._selections.get(conditions)
+        if selection is None:
+            mask = self.alive
+            for condition in conditions:
+                passing = self.field_index.mask(condition, len(self.rows))
+                mask = passing if mask is None else np.logical_and(passing, mask, out=passing)
+            if len(self._selections) > min(256, _CACHED_BYTES // (3 * len(self.rows) + 1)):
+                self._selections.clear()
+            selection = self._selections[conditions] = Selection(mask, len(self.rows))
+        return selection
+
+    @cached_property
+    def _arrays(self) -> tuple[tuple[Array, ...], tuple[Array, ...], NDArray[np.int32], NDArray[np.int32]]:
+        return tuple(self.rows.vectors), tuple(self.postings), self.ranks, self.by_rank
+
+    def places(self, ids: Collection[str]) -> Ints:
+        """The rows of those of the documents that are here and not hidden."""
+        if not ids:
+            return _NO_ROWS
+        rows = look_up(self.id_table, _id_keys(ids))
+        rows = rows[rows >= 0]
+        return rows if self.alive is None else rows[self.alive[rows]]
+
+
+def _id_keys(ids: Collection[str]) -> Hashes:
+    return np.array([xxh3_64_intdigest(id.encode()) for id in ids], np.uint64)
+
+
+def _scratch_arrays(rows: int, features: int) -> tuple[NDArray[np.int32], NDArray[np.int16]]:
+    """This thread's zeroed arrays, of at least these sizes. All segments share them."""
+    sums, lookup = getattr(_scratch, "arrays", (_NO_ROWS, _NO_ROWS))
+    if len(sums) <= rows or len(lookup) <= features:
+        sums, lookup = np.zeros(max(len(sums), rows + 1), np.int32), np.zeros(max(len(lookup), features + 1), np.int16)
+        _scratch.arrays = sums, lookup
+    return sums, lookup

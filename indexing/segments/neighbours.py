@@ -1,0 +1,36 @@
+"""The neighbour graph of a sample, found by the search that serves queries."""
+
+import numpy as np
+
+from indexing import ann
+from indexing.arrays import Ints
+from indexing.model.vectors import Vectors
+from indexing.parallel import map_ahead
+from indexing.records import Record
+from indexing.segments.local import LocalSegment
+from indexing.segments.rows import NO_CLUSTER, Rows
+
+_EFFORT = 1.5
+
+
+def segment_of(vectors: Vectors, known_features: int, index_name: str = "exact") -> LocalSegment:
+    """A segment of bare vectors, whose ids are their row numbers."""
+    records = [Record(str(row), row, "", "") for row in range(len(vectors.dense))]
+    return LocalSegment.of(Rows.of(records, vectors, np.full(len(records), NO_CLUSTER)), known_features, index_name)
+
+
+def nearest_rows(vectors: Vectors, k: int, known_features: int) -> Ints:
+    """(rows, k): each row's nearest others. A row with too few matches stands in for the missing ones itself."""
+    count = len(vectors.dense)
+    neighbours = np.repeat(np.arange(count)[:, None], k, axis=1)
+    segment = segment_of(vectors, known_features, ann.choose("auto", count))
+    everything = segment.select(())
+
+    def fill(start: int) -> None:
+        for row in range(start, min(count, start + 500)):
+            found, _ = segment.top(vectors.row(row), k, everything, np.array([row]), _EFFORT if segment.index else None)
+            neighbours[row, : len(found)] = found
+
+    for _ in map_ahead(fill, range(0, count, 500)):
+        pass
+    return neighbours

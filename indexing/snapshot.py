@@ -1,0 +1,107 @@
+"""A collection at one change: the build's segment, and exact segments for the changes since."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from indexing.arrays import Floats
+from indexing.model.model import Model
+from indexing.model.vectors import Vectors
+from indexing.model.weighting import quantise
+from indexing.records import CLUSTER_FIELD, Condition, Deletion, Record
+from indexing.results import Cluster, Hit
+from indexing.segments.local import LocalSegment
+from indexing.segments.rows import Rows
+from indexing.segments.segment import Conditions, Segment, best_hits
+
+MAX_PENDING = 50_000
+_MERGE_RATIO = 8
+_BATCH_CHARACTERS = 2_000_000
+_TYPICAL = 10
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """Never changes, so searches need no lock. `fresh` runs from the largest segment to the newest."""
+
+    model: Model
+    built: Segment | None
+    change: int
+    fresh: tuple[LocalSegment, ...] = ()
+    pending: int = 0
+    stale: bool = False
+
+    @cached_property
+    def segments(self) -> tuple[Segment, ...]:
+        return (self.built, *self.fresh) if self.built else self.fresh
+
+    def after(self, changes: Sequence[Record | Deletion]) -> Self:
+        """Past MAX_PENDING, a document keeps its indexed version, if any, until it is deleted or the next build."""
+        room = max(0, MAX_PENDING - self.pending)
+        taken = [*changes[:room], *(change for change in changes[room:] if isinstance(change, Deletion))]
+        latest = {change.id: change for change in taken}
+        fresh = [segment.without(latest) for segment in self.fresh]
+        if records := [change for change in latest.values() if isinstance(change, Record)]:
+            blocks = [self.model.encode(batch, live=True).rows for batch in _batches(records)]
+            # Merging only segments of like size keeps them few, and keeps the cost of one change small.
+            while fresh and len(fresh[-1].rows) <= _MERGE_RATIO * max(4, sum(map(len, blocks))):
+                blocks += fresh.pop().blocks(())
+            fresh.append(LocalSegment.of(Rows.join(blocks), self.model.encoder.known_features))
+        built = self.built and self.built.without(latest)
+        stale = self.stale or len(taken) < len(changes)
+        return type(self)(self.model, built, changes[-1].change, tuple(fresh), self.pending + len(changes), stale)
+
+    def search(self, query: Vectors, k: int, conditions: Conditions, excluded: Sequence[str]) -> list[Hit]:
+        if len(self.segments) == 1:
+            return self.segments[0].search(query, k, conditions, excluded)
+        return best_hits((hit for part in self.segments for hit in part.search(query, k, conditions, excluded)), k)
+
+    def count(self, conditions: Conditions = ()) -> int:
+        return sum(segment.count(conditions) for segment in self.segments)
+
+    def blocks(self, conditions: Conditions = ()) -> Iterator[Rows]:
+        for segment in self.segments:
+            yield from segment.blocks(conditions)
+
+    def vectors_of(self, ids: Collection[str]) -> Vectors:
+        """The vectors of documents that are here, in the order given."""
+        rows = Rows.join([segment.find(ids) for segment in self.segments])
+        places = {id: row for row, id in enumerate(rows.ids.take(np.arange(len(rows))))}
+        return rows.vectors.take(np.array([places[id] for id in ids]))
+
+    def typical(self, centre: Floats, conditions: Conditions) -> tuple[str, ...]:
+        """The ids of the documents nearest to a dense unit vector, among those that meet the conditions."""
+        _, query = self.model.encode_query(("", ""))
+        parts = np.split(centre[None], [query.dense.shape[1]], axis=1)
+        dense, pretrained = (quantise(np.ascontiguousarray(part)) for part in parts)
+        scales = np.array([[np.abs(part).max(initial=0) / 127 for part in parts]], np.float32)
+        query = query._replace(dense=dense, pretrained=pretrained, scales=scales)
+        if hits := self.search(query, _TYPICAL, conditions, ()):
+            return tuple(hit.id for hit in hits)
+        block = next(self.blocks(conditions), None)
+        return tuple(block.ids.take(np.arange(min(_TYPICAL, len(block))))) if block else ()
+
+    @cached_property
+    def clusters(self) -> list[Cluster]:
+        clusters = []
+        for about, centre in zip(self.model.clusters.descriptions, self.model.clusters.centres, strict=True):
+            members = (Condition(CLUSTER_FIELD, ranges=((about.id, about.id),)),)
+            size, typical = self.count(members), self.typical(centre, members)
+            clusters.append(Cluster(about.id, about.label, about.keywords, size, typical))
+        return sorted(clusters, key=lambda cluster: (-cluster.size, cluster.id))
+
+
+def _batches(records: list[Record]) -> Iterator[list[Record]]:
+    batch: list[Record] = []
+    characters = 0
+    for record in records:
+        batch.append(record)
+        characters += len(record.text)
+        if characters >= _BATCH_CHARACTERS:
+            yield batch
+            batch, characters = [], 0
+    if batch:
+        yield batch
