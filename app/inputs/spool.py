@@ -1,38 +1,34 @@
-"""A scratch file of values that are written once and read back in order."""
+"""A scratch file of values that are written once and read back by position."""
 
 import marshal
-import struct
-from collections.abc import Iterator
+import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-_LENGTH = struct.Struct("<Q")
+Extent = tuple[int, int]
+"""Where a value lies: its offset and its length in bytes."""
 
 
 class Spool:
     """Holds values made of Python's plain types. Only this process writes it, so marshal is safe."""
 
     def __init__(self, path: Path) -> None:
-        self._path = path
-        self._length = 0
-        path.write_bytes(b"")
+        self._file = path.open("w+b")
 
-    def append(self, value: Any) -> None:
+    def put(self, value: Any) -> Extent:
         """Adds a value at the end."""
-        data = marshal.dumps(value)
-        with self._path.open("ab") as file:
-            file.write(_LENGTH.pack(len(data)))
-            file.write(data)
-        self._length += 1
+        offset = self._file.seek(0, os.SEEK_END)
+        length = self._file.write(marshal.dumps(value))
+        self._file.flush()
+        return offset, length
 
-    def __len__(self) -> int:
-        return self._length
+    def get(self, extent: Extent) -> Any:
+        """The value that was put there."""
+        self._file.seek(extent[0])
+        return marshal.loads(self._file.read(extent[1]))
 
-    def __iter__(self) -> Iterator[Any]:
-        with self._path.open("rb") as file:
-            while head := file.read(_LENGTH.size):
-                yield marshal.loads(file.read(_LENGTH.unpack(head)[0]))
-
-    def remove(self) -> None:
-        """Frees the disk space."""
-        self._path.unlink()
+    def close(self) -> None:
+        """Closes the file. Bytes that a full disk would not take have been reported by `put`."""
+        with suppress(OSError):
+            self._file.close()

@@ -1,22 +1,24 @@
 """Reading and validating whole files before anything is stored.
 
 Each table is passed over twice. The first pass spools its cells and profiles its columns, so that what a column is
-and how its values are spelled is decided on all of it. The second turns rows into documents, and spools those.
+and how its values are spelled is decided on all of it. The second turns rows into documents, and spools those,
+except for their texts, which are most of the bytes and are in the spool already.
 """
 
 import errno
+import sqlite3
 import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence, Set
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import orjson
 
 from app.documents import Stored
 from app.inputs.columns import is_dropped, lay_out
-from app.inputs.conversion import Converter
+from app.inputs.conversion import Converter, Row
 from app.inputs.errors import InputError, MissingColumnError, listed, printable, quoted
 from app.inputs.forms import tables
 from app.inputs.ledger import Ledger
@@ -24,7 +26,7 @@ from app.inputs.options import InputOptions
 from app.inputs.profiles import Profile
 from app.inputs.reading import Reading
 from app.inputs.sources import Unpacker
-from app.inputs.spool import Spool
+from app.inputs.spool import Extent, Spool
 from app.inputs.tables import Block, Table
 
 
@@ -49,6 +51,7 @@ class Staged:
 
     def __init__(self, spool: Spool, ledger: Ledger) -> None:
         self._spool, self._ledger = spool, ledger
+        self._batches: list[Extent] = []
         self.readings: list[Reading] = []
         self.modified: float | None = None
         """The oldest modification time of the files; None for standard input."""
@@ -66,12 +69,25 @@ class Staged:
     def batches(self) -> Iterator[list[Incoming]]:
         """The documents in the files' order, each id once: at most 1,000 or about a million characters at a time."""
         first = 1
-        for columns, rows in self._spool:
+        for columns, rows, text_column in map(self._spool.get, self._batches):
+            texts = self._spool.get(text_column) if text_column else []
             superseded = self._ledger.superseded(first, first + len(rows) - 1)
-            numbered = enumerate(rows, first)
-            if batch := [Incoming(Stored._make(row), columns) for number, row in numbered if number not in superseded]:
-                yield batch
+            batch = [
+                Incoming(
+                    Stored(id_, title, texts[text] if type(text) is int else text, answer, date, metadata), columns
+                )
+                for number, (id_, title, text, answer, date, metadata) in enumerate(rows, first)
+                if number not in superseded
+            ]
             first += len(rows)
+            if batch:
+                yield batch
+
+    def add(self, columns: frozenset[str] | None, rows: list[Row], texts: list[Any], spooled: Extent | None) -> None:
+        """Takes a batch. `texts` is a column that is already `spooled`: a row whose text is in it keeps its index."""
+        indexes = {id(text): index for index, text in enumerate(texts)}
+        slim = [(*row[:2], indexes.get(id(row[2]), row[2]), *row[3:]) for row in rows]
+        self._batches.append(self._spool.put((columns, slim, spooled)))
 
     def has(self, ids: Sequence[str]) -> set[str]:
         """Those of the ids that the files have, even in a row that was skipped."""
@@ -94,16 +110,25 @@ def stage(
     scratch.mkdir(parents=True, exist_ok=True)
     with (
         tempfile.TemporaryDirectory(prefix="import-", dir=scratch) as folder,
+        closing(Spool(Path(folder, "spool"))) as spool,
         closing(Ledger(Path(folder, "ids"))) as ledger,
     ):
-        yield _Stager(Path(folder), ledger, options, remembered).read(sources, progress)
+        yield _Stager(Path(folder), spool, ledger, options, remembered).read(sources, progress)
+
+
+def _digest(row: Row) -> int:
+    return hash((row[:5], orjson.dumps(row[5])))
+
+
+def _storable(place: int | str) -> int | str:
+    return printable(place) if isinstance(place, str) else place
 
 
 class _Stager:
-    def __init__(self, folder: Path, ledger: Ledger, options: InputOptions, remembered: Set[str]) -> None:
+    def __init__(self, folder: Path, spool: Spool, ledger: Ledger, options: InputOptions, remembered: Set[str]) -> None:
         self._folder, self._ledger, self._options, self._remembered = folder, ledger, options, remembered
-        self._documents = Spool(folder / "documents")
-        self._staged = Staged(self._documents, ledger)
+        self._spool = spool
+        self._staged = Staged(spool, ledger)
         self._dropped: set[str] = set()
         self._reached = 0.0
 
@@ -115,16 +140,25 @@ class _Stager:
                 self._reached = max(self._reached, (index + min(done, 1)) / len(sources))
                 progress(self._reached)
 
-            try:
+            with self._system_errors(source):
                 self._read_source(source, unpacker, advance)
-            except OSError as error:
-                remedy = f"Free some space under {self._folder.parent}" if error.errno == errno.ENOSPC else "Check it"
-                raise InputError(f"Cannot read {error.filename or source}: {error.strerror}. {remedy}.") from None
-        self._report_repeats()
+        with self._system_errors(sources[-1]):
+            self._report_repeats()
         self._check_drops()
         self._staged.modified = unpacker.modified
         progress(1.0)
         return self._staged
+
+    @contextmanager
+    def _system_errors(self, source: str) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, sqlite3.OperationalError) as error:
+            if isinstance(error, OSError) and error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+                raise InputError(f"Cannot read {error.filename or source}: {error.strerror or error}.") from None
+            raise InputError(
+                f"Cannot write a working copy of {source} ({error}). Free some space under {self._folder.parent}."
+            ) from None
 
     def _read_source(self, source: str, unpacker: Unpacker, advance: Callable[[float], None]) -> None:
         readings, before = self._staged.readings, len(self._staged.readings)
@@ -148,36 +182,26 @@ class _Stager:
             raise wordless or InputError(f"{own[0].source if own else source} holds no documents. {why}")
 
     def _read_table(self, table: Table, advance: Callable[[float], None]) -> None:
-        cells = Spool(self._folder / "cells")
+        spool = self._spool
+        blocks: list[Extent] = []
         profiles: dict[str, Profile] = defaultdict(Profile)
         for block in table.blocks:
             for key, column in block.columns.items():
                 profiles[key].add(column)
-            cells.append(tuple(block))
+            blocks.append(spool.put((block.places, {key: spool.put(column) for key, column in block.columns.items()})))
             advance(table.done / 2)
-        if not cells:
+        if not blocks:
             return
         layout = lay_out(table, profiles, self._options, self._remembered)
         converter = Converter(table, layout, profiles, self._options)
-        number, columns = len(self._staged.readings) - 1, converter.columns
-        for index, block in enumerate(cells):
+        number, columns, text = len(self._staged.readings) - 1, converter.columns, layout.fields.get("text", "")
+        for index, (places, extents) in enumerate(map(spool.get, blocks)):
+            block = Block(places, {key: spool.get(extent) for key, extent in extents.items()})
             spared: list[str] = []
-            rows = list(converter.rows(Block(*block), spared))
-            self._documents.append((columns, [row for _, row in rows]))
-            self._ledger.add(
-                (
-                    (
-                        row[0],
-                        hash((row[:5], orjson.dumps(row[5]))),
-                        number,
-                        at if type(at) is int else printable(str(at)),
-                    )
-                    for at, row in rows
-                ),
-                spared,
-            )
-            advance(0.5 + index / len(cells) / 2)
-        cells.remove()
+            rows = list(converter.rows(block, spared))
+            self._staged.add(columns, [row for _, row in rows], block.columns.get(text, []), extents.get(text))
+            self._ledger.add(((row[0], _digest(row), number, _storable(at)) for at, row in rows), spared)
+            advance(0.5 + index / len(blocks) / 2)
         table.reading.dropped += sorted(converter.dropped_keys)
         self._dropped |= layout.dropped | converter.dropped_keys
 
@@ -193,11 +217,11 @@ class _Stager:
                 place if later is reading else f"{later.source}, {place}",
                 differs=repeat.differs,
             )
-            lost[repeat.table] += repeat.differs and later is reading
+            lost[repeat.table] += repeat.differs
         for number, count in lost.items():
             reading = readings[number]
             guessed = "id" in reading.fields and self._options.id_field is None
-            # A few repeats are edits of one ticket. Many mean that the column is not an id at all.
+            # A few repeats are edits of one ticket. Many suggest no id, or row numbers that restart in each file.
             if guessed and count > max(2, reading.rows // 5):
                 example = reading.repeated_ids[0]
                 raise InputError(

@@ -34,6 +34,12 @@ def test_a_guessed_id_that_mostly_repeats_is_refused(read, refusal):
     assert read(content, id_field="Nr").column("text") == ["t8", "t9"]
 
 
+def test_row_numbers_that_restart_in_each_file_are_refused_as_ids(staging, save):
+    files = [save("Nr,text\n" + "".join(f"{n},{name}{n}\n" for n in range(5)), f"{name}.csv") for name in "ab"]
+    with pytest.raises(InputError, match="in 5 of 5 rows"), staging(*files):
+        pass
+
+
 @pytest.mark.parametrize(
     ("content", "expected"),
     [
