@@ -14,8 +14,8 @@ from app.inputs.tables import Table
 OBJECTS = "metadata"
 """The column of a document's own metadata object, which is stored as it is."""
 
-# A column that is the id people know, where its companion shows that the file comes from Jira or GitHub.
-_KNOWN_IDS = (("key", "fields.summary"), ("number", "html_url"))
+# A column that is the id people know, where its companion shows that the file comes from Jira, GitHub or Zammad.
+_KNOWN_IDS = (("key", "fields.summary"), ("number", "html_url"), ("number", "article_count"))
 _VERDICTS = frozenset(map(plain, ("resolution", "решение", "sprendimas")))
 _PROSE_LENGTH = 60
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
-from app.inputs.errors import InputError, quoted
-from app.inputs.names import fields_named, has_words
+from app.inputs.errors import InputError, MissingColumnError, quoted
+from app.inputs.names import fields_named, has_words, recognise
 from app.inputs.options import InputOptions
 from app.inputs.spelled_dates import split_zone
 from app.inputs.tables import BLOCK_ROWS, BLOCK_SIZE, Block, Table
@@ -40,7 +40,9 @@ def find_header(rows: Sequence[list[Any]], options: InputOptions) -> tuple[int, 
         fields = fields_named(cells, options)
         # One telling word may be a value, such as the type "Question", unless all that stands above it is narrower.
         credible = has_words(fields) and (len(fields) > 1 or _filled(cells) > widest)
-        if credible and (best is None or (len(fields) > len(best[1]) and _filled(cells) > _filled(rows[best[0]]))):
+        # A later row takes over only if it is plainly the better header: wider, or made of nothing but known names.
+        plainer = best is not None and (_filled(cells) > _filled(rows[best[0]]) or len(fields) == _filled(cells))
+        if credible and (best is None or (plainer and len(fields) > len(best[1]))):
             best = index, fields
         widest = max(widest, _filled(cells))
     return best or (next((index for index, cells in enumerate(rows) if _filled(cells) * 2 > widest), 0), set())
@@ -60,6 +62,11 @@ def grid_blocks(table: Table, lines: Iterator[Line], header_at: int) -> Iterator
         table.reading.notes.append(f"The header is in {table.reading.place(number)}; what is above it is not read.")
     if "\udcff" in _words(header):
         raise InputError(f"{table.reading.source} is not {table.reading.encoding}. Name its encoding with --encoding.")
+    if header and re.fullmatch(r"[1-9]\d*", str(header[0])) and sum(bool(recognise(str(name))) for name in header) < 2:
+        raise MissingColumnError(
+            f"{table.reading.source} has no header: it starts with {quoted(_words(header))}. "
+            "Add a first row that names the columns, such as id,title,text."
+        )
     keys = [table.column(str(name)) if name != "" else "" for name in header]
     width, named = len(keys), max((index for index, key in enumerate(keys, 1) if key), default=0)
 
@@ -129,6 +136,8 @@ def _is_footer(cells: list[Any], width: int, *, after_gap: bool) -> bool:
     if width < 2 or len(_words(cells)) > 300:
         return False
     first, *rest = (str(cell) for cell in cells if cell != "")
+    if _ZONE.fullmatch(first) and split_zone(first)[1]:
+        return True
     if _TOTAL.fullmatch(first) and not any(character.isalpha() for character in chain(*rest)):
         return True
     return not rest and (_REMARK.fullmatch(first) is not None or (after_gap and len(cells) == 1 and " " in first))

@@ -85,6 +85,19 @@ def test_quotes_in_unquoted_tsv_are_text(read):
     assert read(content).column("text") == ['"Save" fails', '"never closed', 'a 24" screen']
 
 
+def test_export_details_above_a_table_are_not_its_header(read):
+    assert read("Title:,March export\nsubject,body\na,b\n").documents[0][1:3] == ("a", "b")
+
+
+def test_a_first_row_of_values_is_not_taken_for_a_header(refusal):
+    assert "has no header" in refusal("1,printer is broken,Question\n2,VPN drops,Problem\n")
+
+
+def test_a_footers_time_zone_applies_whatever_stands_beside_it(read):
+    content = "id,text,date\n1,a,2026-03-01 09:00\nTimezone: Europe/Vilnius,,page 1\n"
+    assert read(content).column("date") == ["2026-03-01T07:00:00Z"]
+
+
 def test_a_column_with_no_name_is_kept(read):
     assert read("id,text,\n1,a,note\n2,b\n").column("column_3") == ["note", None]
 
