@@ -23,7 +23,7 @@ _MOST_UNKNOWN_WORDS = 100
 
 @dataclass(slots=True)
 class Result:
-    """`unknown_words`, which the build never saw, and `corrections` are filled only for `explain`."""
+    """`unknown_words`, which the collection lacks, and `corrections` are filled only for `explain`."""
 
     hits: list[Hit]
     cluster: int | None
@@ -81,7 +81,7 @@ class Searcher:
     def search(self, query: Query) -> Result:
         snapshot = self.snapshot
         model = snapshot.model
-        analysis, vector = model.encode_query((query.title, query.text))
+        analysis, vector = model.encode_query((query.title, query.text), snapshot.holds_fresh)
         hits = _collapsed_hits(snapshot, vector, query) if query.collapse else _hits(snapshot, vector, query, query.k)
         confidence = round(model.confidence(hits[0].score, len(analysis.terms)), 4) if hits else 0.0
         cluster: int | None = int(model.clusters.assign(vector)[0])
@@ -122,8 +122,8 @@ def _collapsed_hits(snapshot: Snapshot, vector: Vectors, query: Query) -> list[H
 def _explain(result: Result, snapshot: Snapshot, analysis: Analysis, vector: Vectors) -> None:
     analyser, spelling = snapshot.model.analyser, analysis.tokens.spelling
     unknown = analysis.strangers[analysis.terms[analysis.strangers] >= UNKNOWN][:_MOST_UNKNOWN_WORDS].tolist()
-    live = {token for token in unknown if any(part.holds(analysis.terms[token]) for part in snapshot.fresh)}
-    result.unknown_words = list(dict.fromkeys(spelling(token).lower() for token in unknown if token not in live))
+    unknown = [token for token in unknown if not snapshot.holds_fresh(analysis.terms[token])]
+    result.unknown_words = list(dict.fromkeys(spelling(token).lower() for token in unknown))
     result.corrections = {spelling(token).lower(): word for token, word in corrections_of(analysis, analyser).items()}
     if result.hits:
         documents = snapshot.vectors_of([hit.id for hit in result.hits])

@@ -45,7 +45,7 @@ class Snapshot:
         latest = {change.id: change for change in taken}
         fresh = [segment.without(latest) for segment in self.fresh]
         if records := [change for change in latest.values() if isinstance(change, Record)]:
-            blocks = [self.model.encode(batch, live=True).rows for batch in _batches(records)]
+            blocks = [self.model.encode(batch).rows for batch in _batches(records)]
             # Merging only segments of like size keeps them few, and keeps the cost of one change small.
             while fresh and len(fresh[-1].rows) <= _MERGE_RATIO * max(4, sum(map(len, blocks))):
                 blocks += fresh.pop().blocks(())
@@ -58,6 +58,10 @@ class Snapshot:
         if len(self.segments) == 1:
             return self.segments[0].search(query, k, conditions, excluded)
         return best_hits((hit for part in self.segments for hit in part.search(query, k, conditions, excluded)), k)
+
+    def holds_fresh(self, term: int) -> bool:
+        """Whether a document that came after the build has the term."""
+        return any(segment.holds(term) for segment in self.fresh)
 
     def count(self, conditions: Conditions = ()) -> int:
         return sum(segment.count(conditions) for segment in self.segments)

@@ -1,6 +1,6 @@
 """A build's model: all that turns a text into a vector, a cluster and a confidence."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -81,29 +81,19 @@ class Model:
     def with_analyser(self, analyser: Analyser) -> Self:
         return replace(self, encoder=replace(self.encoder, analyser=analyser))
 
-    def encode_query(self, text: Text) -> tuple[Analysis, Vectors]:
+    def encode_query(self, text: Text, is_new: Callable[[int], bool] = lambda term: False) -> tuple[Analysis, Vectors]:
         texts = [prepare(text, self.analyser.options)]
         analysis = self.analyser.analyse(texts)
-        self.analyser.correct(analysis)
+        self.analyser.correct(analysis, is_new)
         counts = self.encoder.without_stray_trigrams(self.analyser.count(analysis))
         return analysis, self.encoder.encode(counts, self.encoder.embed(texts))
 
-    def encode(
-        self, records: Sequence[Record], pretrained: NDArray[np.int8] | None = None, live: bool = False
-    ) -> Encoded:
-        """`pretrained` spares the sentence encoder its work.
-
-        The new words of `live` documents do not join the lexicon, so the same text, asked as a query, would be
-        corrected. Such a document's cluster is therefore that of its corrected text.
-        """
+    def encode(self, records: Sequence[Record], pretrained: NDArray[np.int8] | None = None) -> Encoded:
+        """`pretrained` spares the sentence encoder its work."""
         texts = [prepare((record.title, record.text), self.analyser.options) for record in records]
         analysis = self.analyser.analyse(texts)
         pretrained = self.encoder.embed(texts) if pretrained is None else pretrained
-        vectors = asked = self.encoder.encode(self.analyser.count(analysis), pretrained)
-        if live:
-            self.analyser.correct(analysis)
-            if len(analysis.corrected):
-                asked = self.encoder.encode(self.analyser.count(analysis), pretrained)
+        vectors = self.encoder.encode(self.analyser.count(analysis), pretrained)
         forms, first = np.unique(analysis.tokens.forms[analysis.strangers], return_index=True)
-        rows = Rows.of(records, vectors, self.clusters.assign(asked))
+        rows = Rows.of(records, vectors, self.clusters.assign(vectors))
         return Encoded(rows, forms, analysis.terms[analysis.strangers[first]])

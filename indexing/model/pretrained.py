@@ -19,7 +19,7 @@ _NETWORKS = ("model.onnx", "onnx/model.onnx")
 _LONGEST_WINDOW = 512
 # Copies that lack the sentence-transformers settings are read as most such models were trained.
 _USUAL_WINDOW = 256
-_EXCERPTS = 4
+_EXCERPTS = 3
 _CHARACTERS_TO_A_TOKEN = 8
 
 
@@ -113,21 +113,21 @@ class SentenceEncoder:
         return self._tokenizer.encode(text, add_special_tokens=False, padding=None, truncation=None).ids
 
     def _text(self, text: str) -> Floats:
-        """The opening fills one window. What follows shares a second: whole if it fits, or else as evenly
-        spaced excerpts that reach its end. A text of any length therefore costs two windows at most."""
+        """The opening fills one window. What follows shares half a window: whole if it fits, or else as evenly
+        spaced excerpts that reach its end. So the cost of a text is bounded, however long it is."""
         reach = self._room * _CHARACTERS_TO_A_TOKEN
         if len(text) > (_EXCERPTS + 1) * reach:
             ends = np.linspace(reach, len(text), _EXCERPTS + 1).astype(int)
             text = " ".join(text[end - reach : end] for end in ends)
         ids = self._ids(text)
         opening, rest = ids[: self._room], ids[self._room :]
-        if len(rest) > self._room:
-            size = self._room // _EXCERPTS
+        if len(rest) > self._room // 2:
+            size = self._room // 2 // _EXCERPTS
             ends = np.linspace(0, len(rest), _EXCERPTS + 1).astype(int)[1:]
             rest = [token for end in ends for token in rest[end - size : end]]
         vector = self._window(opening)
         # A few words left over say too little to be worth a second run.
-        return vector + self._window(rest) * (0.5 * len(rest) / self._room) if 4 * len(rest) > self._room else vector
+        return vector + self._window(rest) * (len(rest) / self._room) if 4 * len(rest) > self._room else vector
 
     def _window(self, ids: list[int]) -> Floats:
         tokens = np.array([self._opening + ids + self._closing], np.int64)

@@ -155,8 +155,11 @@ class LocalSegment:
         return replace(self, alive=alive)
 
     def holds(self, feature: int) -> bool:
-        """Whether any row, hidden or not, has the feature."""
-        return bool(look_up(self.postings.table, np.array([feature], np.uint64))[0] >= 0)
+        (number,) = look_up(self.postings.table, np.array([feature], np.uint64))
+        if number < 0 or self.alive is None:
+            return bool(number >= 0)
+        start, end = self.postings.offsets[number : number + 2]
+        return bool(self.alive[self.postings.rows[start:end]].any())
 
     def select(self, conditions: Conditions) -> Selection:
         selection = self._selections.get(conditions)

@@ -1,7 +1,7 @@
 """The one analyser, for documents and queries alike."""
 
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -124,20 +124,23 @@ class Analyser:
                 waiting = [i for i in waiting if features[i] >= UNKNOWN]
         return features
 
-    def correct(self, analysis: Analysis) -> None:
-        """Adds a likely term beside each word that the collection lacks in any form."""
+    def correct(self, analysis: Analysis, is_new: Callable[[int], bool]) -> None:
+        """Adds a likely term beside each word that the collection lacks in any form.
+
+        `is_new` tells whether a term is in a document that came after the build: such a word is no typo.
+        """
         if not len(analysis.strangers):
             return
         tokens = analysis.tokens
-        lost = analysis.strangers[analysis.terms[analysis.strangers] >= UNKNOWN]
-        lost = lost[: _MOST_CORRECTIONS * (len(tokens.offsets) - 1)]
+        lost = analysis.strangers[analysis.terms[analysis.strangers] >= UNKNOWN][:_MOST_CORRECTIONS]
         if len(lost):
             spans = tokens.starts[lost], tokens.ends[lost]
             terms, spellings = typos.correct(
                 tokens.codes, *spans, self.folding, self.alphabet, self.lexicon, self.rarity
             )
-            found = terms != MISSING
-            analysis.corrected, analysis.corrections, analysis.spellings = lost[found], terms[found], spellings[found]
+            if found := [i for i in (terms != MISSING).nonzero()[0] if not is_new(analysis.terms[lost[i]])]:
+                analysis.corrected, analysis.corrections = lost[found], terms[found]
+                analysis.spellings = spellings[found]
 
     def trigram_keys(self, tokens: Tokens, terms: Ints) -> tuple[Hashes, Ints]:
         spans = tokens.starts, tokens.ends

@@ -1,0 +1,77 @@
+"""What every kind of segment must do."""
+
+import pytest
+
+from indexing.memory_corpus import MemoryCorpus
+from indexing.records import CLUSTER_FIELD, Condition, Deletion, Record
+from indexing.results import Query
+from indexing.searcher import Searcher
+from indexing.verification import verify
+from tests.indexing.corpora import topical
+
+RECORDS = topical(1500)
+QUERIES = topical(20, seed=1)
+FILTERS = {
+    "half": (Condition("number", ranges=((1, 750),)), lambda record: record.change <= 750),
+    "a dozen": (Condition("number", ranges=((100, 111),)), lambda record: 100 <= record.change <= 111),
+    "one topic": (Condition("topic", words=("t2",)), lambda record: record.fields["topic"] == ["t2"]),
+    "in a list": (Condition("tags", words=("a", "z")), lambda record: "a" in record.fields["tags"]),
+    "not": (Condition("tags", words=("a",), negated=True), lambda record: "a" not in record.fields["tags"]),
+    "absent": (Condition("tags", any_value=True, negated=True), lambda record: not record.fields["tags"]),
+}
+
+
+@pytest.fixture(scope="module", params=["exact", "hnsw", "ivf", "nmslib"])
+def built(request, build_with):
+    return build_with(RECORDS, ann=request.param, language="en", clusters=6)
+
+
+def ranking(searcher, **query):
+    return [(hit.id, pytest.approx(hit.score, abs=2e-6)) for hit in searcher.search(Query(**query)).hits]
+
+
+def test_recall_against_scikit_learn(built):
+    assert verify(Searcher(built), MemoryCorpus(RECORDS), queries=60).recall >= 0.99
+
+
+def test_a_document_matches_its_own_text_fully(built):
+    best = Searcher(built).search(Query(text=RECORDS[7].text)).hits[0]
+    assert (best.id, best.change, best.score) == ("d00008", 8, pytest.approx(1, abs=1e-4))
+
+
+@pytest.mark.parametrize("name", FILTERS)
+def test_filters_give_only_allowed_documents_and_as_many_as_exact_search(built, name):
+    condition, allows = FILTERS[name]
+    searcher, allowed = Searcher(built), {record.id for record in RECORDS if allows(record)}
+    assert searcher.snapshot.count((condition,)) == len(allowed)
+    found = wanted = 0
+    for query in QUERIES:
+        served = dict(ranking(searcher, text=query.text, conditions=(condition,)))
+        exact = dict(ranking(searcher, text=query.text, conditions=(condition,), exact=True))
+        assert len(served) == len(exact) and served.keys() | exact.keys() <= allowed
+        found, wanted = found + len(served.keys() & exact.keys()), wanted + len(exact)
+    assert wanted > 100 and found >= 0.97 * wanted
+
+
+def test_a_score_does_not_depend_on_the_other_hits(built):
+    searcher = Searcher(built)
+    first, second, *_ = ranking(searcher, text=QUERIES[0].text)
+    assert ranking(searcher, text=QUERIES[0].text, exclude_ids=(first[0],), k=1) == [second]
+
+
+def test_changes_hide_replace_and_add(built):
+    searcher, text = Searcher(built), RECORDS[0].text
+    searcher.apply([Record("copy", 2000, "", text), Deletion("d00001", 2001), Record("d00002", 2002, "", text)])
+    for exact in (False, True):
+        hits = searcher.search(Query(text=text, exact=exact)).hits
+        assert [(hit.id, hit.change) for hit in hits[:2]] == [("copy", 2000), ("d00002", 2002)]
+        assert len({hit.id for hit in hits} - {"d00001"}) == 10
+    assert sum(cluster.size for cluster in searcher.clusters()) == len(RECORDS)
+
+
+def test_the_cluster_is_a_filter(built):
+    searcher = Searcher(built)
+    cluster = searcher.clusters()[-1]
+    members = (Condition(CLUSTER_FIELD, ranges=((cluster.id, cluster.id),)),)
+    hits = searcher.search(Query(text=QUERIES[0].text, conditions=members)).hits
+    assert [hit.cluster for hit in hits] == [cluster.id] * 10
