@@ -2,6 +2,7 @@
 
 import os
 from contextlib import ExitStack, closing, contextmanager
+from functools import cache
 
 import pytest
 
@@ -21,25 +22,22 @@ def _no_settings_from_outside():
 
 
 @pytest.fixture(scope="session")
-def postgres():
-    if url := os.environ.get("NEARKIN_TEST_DATABASE_URL"):
-        yield Postgres(url)
-    else:
-        with own_postgres() as server:
-            yield server
+def open_site(tmp_path_factory):
+    """`with open_site("postgresql") as site` gives an empty installation. PostgreSQL starts when first asked for."""
 
-
-@pytest.fixture(scope="session")
-def open_site(request, tmp_path_factory):
-    """`with open_site("postgresql") as site` gives an empty installation."""
+    @cache
+    def postgres():
+        url = os.environ.get("NEARKIN_TEST_DATABASE_URL")
+        return Postgres(url) if url else session.enter_context(own_postgres())
 
     @contextmanager
     def opened(backend="sqlite"):
         with ExitStack() as stack:
-            url = None if backend == "sqlite" else stack.enter_context(request.getfixturevalue("postgres").database())
+            url = None if backend == "sqlite" else stack.enter_context(postgres().database())
             yield stack.enter_context(closing(Site(tmp_path_factory.mktemp("site"), url)))
 
-    return opened
+    with ExitStack() as session:
+        yield opened
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])

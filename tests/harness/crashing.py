@@ -7,17 +7,17 @@ import signal
 from tests.harness.site import Site
 
 
-def kill_indexer_at(site, stage):
+def kill_indexer_at(site, name, stage):
     """Run a job in a process that gets SIGKILL on reaching the stage. Processes fork from one that has the imports."""
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(["indexing.builder", __name__])
-    process = context.Process(target=_build, args=(site.folder, site.settings.database_url, stage))
+    process = context.Process(target=_build, args=(site.folder, site.settings.database_url, name, stage))
     process.start()
     process.join()
     assert process.exitcode == -signal.SIGKILL
 
 
-def _build(folder, database_url, fatal):
+def _build(folder, database_url, name, fatal):
     Site(folder, database_url).build(
-        retrain=True, progress=lambda stage, _: stage == fatal and os.kill(os.getpid(), signal.SIGKILL)
+        name, retrain=True, progress=lambda stage, _: stage == fatal and os.kill(os.getpid(), signal.SIGKILL)
     )

@@ -9,9 +9,9 @@ from contextlib import closing, suppress
 
 import httpx
 import pytest
-from indexing.builder import STAGES
 
 from app.store import jobs
+from indexing.builder import STAGES
 from tests.harness.crashing import kill_indexer_at
 from tests.harness.machine import eventually, require
 from tests.harness.postgres import own_postgres
@@ -24,7 +24,7 @@ def test_killing_the_indexer_at_each_stage_leaves_the_last_build_serving(server,
     site, good = server.site, server.site.collection(name).build_id
     for stage in STAGES:
         server.http.post(f"{desk}/documents", json=[{"id": stage, "text": f"written{stage}"}]).raise_for_status()
-        kill_indexer_at(site, stage)
+        kill_indexer_at(site, name, stage)
         job = server.wait_for_job(jobs.recent(site.database, [site.collection(name).id])[0].id)
         assert (job["status"], job["stage"], job["error"]) == ("failed", stage, jobs.DIED)
         found = server.http.post(f"{desk}/similar", json={"text": f"written{stage}"}).json()

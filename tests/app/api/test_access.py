@@ -118,12 +118,15 @@ def test_a_body_past_the_limit_is_refused_with_or_without_a_length(small_server)
 
 
 def test_overload_is_a_503_with_retry_after_that_passes(small_server):
-    head = f"POST {DESK}/similar HTTP/1.1\r\nHost: localhost\r\nContent-Length: 10\r\n\r\n".encode()
+    head = (
+        f"POST {DESK}/similar HTTP/1.1\r\nHost: localhost\r\nExpect: 100-continue\r\nContent-Length: 9\r\n\r\n".encode()
+    )
     address = ("127.0.0.1", small_server.port)
     with socket.create_connection(address) as first, socket.create_connection(address) as second:
-        first.sendall(head)
-        second.sendall(head)
-        refused = eventually(lambda: (got := small_server.http.get("/v1/collections")).status_code == 503 and got)
+        for held in (first, second):
+            held.sendall(head)
+            assert b" 100 " in held.recv(1024)
+        refused = small_server.http.get("/v1/collections")
         assert (refused.json()["code"], refused.headers["retry-after"]) == ("overloaded", "2")
         assert small_server.http.get("/healthz").status_code == 200
     eventually(lambda: small_server.http.get("/v1/collections").status_code == 200)

@@ -96,9 +96,10 @@ def test_thresholds_cut_hits(server):
 
 
 def test_collapse_folds_copies_into_one_hit_with_a_count(server, desk):
-    server.http.post(f"{desk}/documents", json=[TICKETS["T-0"] | {"id": f"copy-{number}"} for number in range(3)])
-    found = similar(server, desk, title=TICKETS["T-0"]["title"], text=TICKETS["T-0"]["text"], k=3, collapse=True)
-    assert [hit["duplicates"] for hit in found["hits"]] == [3, 0, 0]
+    text = "The router in the basement blinks orange since the thunderstorm"
+    server.http.post(f"{desk}/documents", json=[{"id": f"copy-{number}", "text": text} for number in range(4)])
+    first, *others = similar(server, desk, text=text, k=3, collapse=True)["hits"]
+    assert (first["id"], first["duplicates"], [hit["id"][:2] for hit in others]) == ("copy-0", 3, ["T-", "T-"])
 
 
 def test_a_bad_query_fails_alone_in_its_batch(server):
