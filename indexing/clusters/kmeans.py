@@ -1,15 +1,19 @@
-"""k-means on a neighbour-graph embedding of the dense vectors, reduced to one linear rule for any text."""
+"""k-means on the dense vectors, reduced to one linear rule for any text."""
+
+import warnings
 
 import numpy as np
 from sklearn.cluster import KMeans
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import silhouette_score
 
 from indexing.arrays import Floats, Ints, unit_rows
-from indexing.model.smoothing import diffuse
 
-_LARGEST_GRAPH = 12_000
-_MOST_NEIGHBOURS = 150
+_LARGEST_SAMPLE = 12_000
+_MOST_BY_CONSENSUS = 50
+_RUNS = 24
+_FINE_GROUPS = 4
 _FEWEST_DIMENSIONS = 4
 _COUNTS = (2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 32, 40, 50)
 
@@ -23,25 +27,53 @@ def find_clusters(vectors: Floats, count: int | None, seed: int, start: Ints | N
     """
     if start is not None:
         return _follow(vectors[start >= 0], start[start >= 0])
-    vectors = vectors[:_LARGEST_GRAPH]
+    vectors = vectors[:_LARGEST_SAMPLE]
     distinct = len(np.unique(vectors[: 20 * (count or 50)].round(3), axis=0))
     count = min(count or _choose_count(vectors, distinct, seed), distinct)
     if count < 2:
         return np.zeros((vectors.shape[1], 1), np.float32)
-    embedding = _embed(vectors, count)
-    restarts = max(1, min(10, 400 // count))
-    centres = KMeans(count, n_init=restarts, random_state=seed).fit(embedding).cluster_centers_
-    return np.asarray(_regress(vectors, embedding) @ unit_rows(centres).T, np.float32)
+    generator = np.random.default_rng(seed)
+    if count <= _MOST_BY_CONSENSUS and distinct >= 2 * _FINE_GROUPS * count:
+        rule = _regress(vectors, np.eye(count, dtype=np.float32)[_consensus(vectors, count, generator)])
+        if len(np.unique((vectors @ rule).argmax(axis=1))) == count:
+            return rule
+    centres = KMeans(count, n_init=max(1, min(10, 200 // count)), random_state=seed).fit(vectors).cluster_centers_
+    return unit_rows(centres).T
 
 
-def _embed(vectors: Floats, count: int) -> Floats:
-    """Averaging over wide neighbourhoods, then keeping few directions, leaves the broad topics."""
-    k = min(_MOST_NEIGHBOURS, len(vectors) // (6 * count))
-    blocks = (vectors[start : start + 1000] @ vectors.T for start in range(0, len(vectors), 1000))
-    neighbours = np.vstack([np.argpartition(block, -k - 1, axis=1)[:, -k - 1 :].copy() for block in blocks])
-    smooth = diffuse(vectors, neighbours, 2)
-    _, axes = np.linalg.eigh(smooth.T @ smooth)
-    return unit_rows(smooth @ axes[:, -max(_FEWEST_DIMENSIONS, count) :])
+def _consensus(vectors: Floats, count: int, generator: np.random.Generator) -> Ints:
+    """Groups the rows that many runs of k-means keep together.
+
+    One run depends on its seed, and splits a large topic for the sake of even sizes. The runs here differ in
+    their number of clusters, and in how many of the leading principal components they see.
+    """
+
+    def run(points: Floats, clusters: int) -> Ints:
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            fit = KMeans(clusters, max_iter=30, random_state=int(generator.integers(2**31))).fit(points)
+        return np.unique(fit.labels_, return_inverse=True)[1]
+
+    centred = unit_rows(vectors - vectors.mean(axis=0))
+    components = centred @ np.linalg.eigh(centred.T @ centred)[1]
+    runs = []
+    for share in np.linspace(0.6, 1.4, _RUNS):
+        dimensions = max(_FEWEST_DIMENSIONS, round(count * generator.uniform(0.7, 1.5)))
+        labels = run(unit_rows(components[:, -dimensions:]), max(2, round(count * share)))
+        runs.append(np.eye(labels.max() + 1, dtype=np.float32)[labels])
+    votes = np.hstack(runs)
+
+    labels = run(votes, _FINE_GROUPS * count)
+    groups = [np.flatnonzero(labels == label) for label in range(labels.max() + 1)]
+    means = [votes[rows].mean(axis=0) for rows in groups]
+    while len(groups) > count:
+        together = np.triu(np.array(means) @ np.array(means).T + 1, 1)
+        first, second = divmod(int(together.argmax()), len(groups))
+        groups[first] = np.concatenate([groups[first], groups.pop(second)])
+        means[first] = votes[groups[first]].mean(axis=0)
+        del means[second]
+    for label, rows in enumerate(groups):
+        labels[rows] = label
+    return labels
 
 
 def _regress(vectors: Floats, targets: Floats) -> Floats:
@@ -54,7 +86,7 @@ def _follow(vectors: Floats, labels: Ints) -> Floats:
     if labels.max() == 0:
         return np.zeros((vectors.shape[1], 1), np.float32)
     fit = LogisticRegression(C=30, fit_intercept=False, max_iter=300, tol=1e-3)
-    rule = fit.fit(vectors[: 3 * _LARGEST_GRAPH], labels[: 3 * _LARGEST_GRAPH]).coef_.T
+    rule = fit.fit(vectors[: 3 * _LARGEST_SAMPLE], labels[: 3 * _LARGEST_SAMPLE]).coef_.T
     return np.asarray(np.hstack([-rule, rule]) if rule.shape[1] == 1 else rule, np.float32)
 
 
