@@ -1,0 +1,143 @@
+"""Clusters a period afresh, and finds the standing clusters that grew in it."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from sklearn.utils.extmath import randomized_svd
+
+from indexing.arrays import Features, Floats, Ints, unit_rows
+from indexing.building.reading import batches
+from indexing.clusters.labels import KEYWORDS, keywords_of, labels_of
+from indexing.clusters.sampling import sample_rows
+from indexing.clusters.standing import strongest
+from indexing.clusters.training import group
+from indexing.model.vectors import Vectors
+from indexing.model.weighting import quantise
+from indexing.records import CLUSTER_FIELD, Condition, Corpus
+from indexing.results import Cluster
+from indexing.segments.rows import Rows
+from indexing.segments.segment import Conditions
+from indexing.snapshot import Snapshot
+from indexing.text.analyser import Analyser, prepare
+from indexing.text.features import UNKNOWN, UNKNOWN_TRIGRAM
+
+SAMPLE = 5000
+_TYPICAL = 5
+_NEW_TERMS, _NEW_DIMENSIONS = 20_000, 32
+
+
+@dataclass(frozen=True)
+class Topics:
+    """Largest first, with ranks for ids. `unplaced` documents share no word with the rest, and are in no topic."""
+
+    topics: list[Cluster]
+    documents: int
+    unplaced: int
+
+
+@dataclass(frozen=True)
+class Growth:
+    """A standing cluster's documents in a period, and how many its usual share would have given it."""
+
+    id: int
+    size: int
+    expected: float
+
+
+@dataclass(frozen=True)
+class _Space:
+    """The dense channels, and beside them an LSA of the terms that the model has never seen.
+
+    What is new in a period tends to come with new words, which have no dense vector.
+    """
+
+    new_terms: Features
+    axes: Floats
+
+    @classmethod
+    def of(cls, vectors: Vectors, seed: int) -> Self:
+        features = vectors.features
+        terms, holders = np.unique(features[(features >= UNKNOWN) & (features < UNKNOWN_TRIGRAM)], return_counts=True)
+        commonest = np.argsort(-holders, kind="stable")[:_NEW_TERMS]
+        terms = np.sort(terms[commonest[holders[commonest] > 1]])
+        if not len(terms):
+            return cls(terms, np.zeros((0, 1), np.float32))
+        _, strengths, axes = randomized_svd(vectors.sparse(terms), _NEW_DIMENSIONS, n_iter=3, random_state=seed)
+        return cls(terms, axes[strengths > 1e-6].T.astype(np.float32))
+
+    def __call__(self, vectors: Vectors) -> Vectors:
+        """The vectors with their direction in this space for a dense part."""
+        count = len(vectors.dense)
+        new = vectors.sparse(self.new_terms) @ self.axes if len(self.new_terms) else np.zeros((count, 1))
+        dense = quantise(np.hstack([vectors.floats(), new], dtype=np.float32))
+        return vectors._replace(dense=dense, pretrained=dense[:, :0], scales=np.ones((count, 2), np.float32))
+
+
+def find_topics(snapshot: Snapshot, corpus: Corpus, conditions: Conditions, count: int | None, seed: int) -> Topics:
+    """Topics are found on a sample of the documents that meet the conditions; their sizes count all of those."""
+    sample = sample_rows(snapshot.blocks(conditions), SAMPLE, seed)
+    if sample is None:
+        return Topics([], 0, 0)
+    space = _Space.of(sample.vectors, seed)
+    vectors = space(sample.vectors)
+    grouping = group(vectors, count, seed)
+    count, documents = len(grouping.centres), snapshot.count(conditions)
+    labels = grouping.labels
+    if documents > len(sample) and count > 1:
+        blocks = snapshot.blocks(conditions)
+        labels = np.concatenate([strongest(space(block.vectors).floats(), grouping.rule) for block in blocks])
+    sizes = np.bincount(labels[labels >= 0], minlength=count).tolist() if count > 1 else [documents]
+
+    analyser = snapshot.model.analyser
+    new_words = _spell(_telling_new_terms(sample, grouping.labels, count), corpus, analyser)
+    keywords = keywords_of(sample.vectors, grouping.labels, count, analyser, new_words)
+    closeness = np.einsum("ij,ij->i", unit_rows(vectors.floats()), grouping.centres[grouping.labels])
+    by_closeness = np.argsort(-closeness, kind="stable")
+    order = sorted(range(count), key=lambda topic: -sizes[topic])
+    topics = []
+    for rank, (topic, label) in enumerate(zip(order, labels_of([keywords[at] for at in order]), strict=True), 1):
+        typical = sample.ids.take(by_closeness[grouping.labels[by_closeness] == topic][:_TYPICAL])
+        topics.append(Cluster(rank, label, tuple(keywords[topic]), sizes[topic], tuple(typical)))
+    return Topics(topics, documents, documents - sum(sizes))
+
+
+def _telling_new_terms(sample: Rows, labels: Ints, count: int) -> dict[int, int]:
+    """The unseen terms that weigh most in each topic, each with the change number of a document that holds it."""
+    vectors = sample.vectors
+    (entries,) = ((vectors.features >= UNKNOWN) & (vectors.features < UNKNOWN_TRIGRAM)).nonzero()
+    rows = np.searchsorted(vectors.offsets, entries, "right") - 1
+    holders = {}
+    for topic in range(count):
+        own = labels[rows] == topic
+        terms, first, places = np.unique(vectors.features[entries[own]], return_index=True, return_inverse=True)
+        heaviest = np.argsort(-np.bincount(places, vectors.weights[entries[own]]), kind="stable")[: 2 * KEYWORDS]
+        changes = sample.changes[rows[own][first[heaviest]]]
+        holders |= dict(zip(terms[heaviest].tolist(), changes.tolist(), strict=True))
+    return holders
+
+
+def _spell(holders: dict[int, int], corpus: Corpus, analyser: Analyser) -> dict[int, str]:
+    """Each term's commonest spelling in the holders. A build keeps no spelling of the terms that it does not know."""
+    spellings: Counter[tuple[int, str]] = Counter()
+    for records in batches(corpus, np.array(sorted(set(holders.values())), np.int64)):
+        analysis = analyser.analyse(prepare((record.title, record.text), analyser.options) for record in records)
+        for token in np.flatnonzero(np.isin(analysis.terms, list(holders))).tolist():
+            spellings[int(analysis.terms[token]), analysis.tokens.spelling(token).lower()] += 1
+    return {term: word for (term, word), _ in reversed(spellings.most_common()) if word.isalpha()}
+
+
+def cluster_sizes(snapshot: Snapshot, conditions: Conditions) -> Counter[int]:
+    """For each standing cluster's id, how many of its documents meet the conditions."""
+    ids = (about.id for about in snapshot.model.clusters.descriptions)
+    return Counter({id: snapshot.count((*conditions, Condition(CLUSTER_FIELD, ranges=((id, id),)))) for id in ids})
+
+
+def grown(period: Counter[int], usual: Counter[int]) -> list[Growth]:
+    """The clusters that beat their usual share by more than a count's standard error, largest excess first."""
+    if not usual.total():
+        return []
+    growths = [Growth(id, size, period.total() * usual[id] / usual.total()) for id, size in period.items()]
+    clear = [each for each in growths if each.size - each.expected > max(1.0, each.expected**0.5)]
+    return sorted(clear, key=lambda each: (each.expected - each.size, each.id))
