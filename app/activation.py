@@ -10,7 +10,8 @@ from app.logs import log
 from app.store import builds, collections, jobs
 from app.store.builds import BuildRow
 from app.store.collections import Collection
-from app.store.database import Database, execute
+from app.store.database import Database
+from app.store.statements import execute
 from indexing.errors import DamagedBuildError, UnavailableError
 
 if TYPE_CHECKING:

@@ -19,7 +19,8 @@ from app.errors import ConflictError, ServiceError
 from app.scratch import scratch_folder
 from app.settings import Settings
 from app.store import schema
-from app.store.database import Database, insert_rows
+from app.store.database import Database
+from app.store.statements import insert_rows
 from indexing.errors import DamagedBuildError
 
 FORMAT = 1

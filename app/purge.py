@@ -8,7 +8,8 @@ from app.scratch import clear_abandoned
 from app.store import collections, jobs, schema
 from app.store.builds import BuildRow
 from app.store.collections import Collection
-from app.store.database import Database, execute
+from app.store.database import Database
+from app.store.statements import execute
 
 
 def purge(database: Database, collection: Collection, progress: reindexing.Progress) -> BuildRow | None:

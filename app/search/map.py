@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
 from app.search.live import LiveCollection
-from app.store.database import chunks, marks
+from app.store.statements import chunks, marks
 
 if TYPE_CHECKING:
     from indexing.clusters.map import Map, Point

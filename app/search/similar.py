@@ -4,15 +4,15 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
-from indexing.searcher import Result
 from orjson import Fragment
 
 from app.search.live import Head, LiveCollection
 from app.search.request import SimilarRequest
 from app.store import collections, documents
-from app.store.database import Row, chunks, marks
 from app.store.schema import key_of
+from app.store.statements import Row, marks
 from indexing.results import Hit, Query
+from indexing.searcher import Result
 
 QUICK_BYTES = 32_768
 """The longest query, and the longest hit, that the event loop may work on itself."""
@@ -89,12 +89,8 @@ def _versions(live: LiveCollection, hits: Sequence[Hit], columns: str) -> dict[s
 
 
 def _successors(live: LiveCollection, ids: Sequence[str]) -> dict[str, Row]:
-    sql = f"SELECT id, {_COLUMNS} FROM documents WHERE collection_id = ? AND id IN ({{}})"
-    return {
-        row[0]: row
-        for part in chunks(ids)
-        for row in live.database.rows(sql.format(marks(part)), (live.collection_id, *part))
-    }
+    sql = f"SELECT id, {_COLUMNS} FROM documents WHERE collection_id = ? AND id = ?"
+    return {id_: row for id_ in ids for row in live.database.rows(sql, (live.collection_id, id_))}
 
 
 def _response(

@@ -9,7 +9,8 @@ from sqlalchemy import Connection, insert, update
 
 from app.store import schema
 from app.store.collections import Collection
-from app.store.database import Database, chunks, execute, marks
+from app.store.database import Database
+from app.store.statements import chunks, execute, marks
 
 _table = schema.builds
 

@@ -12,7 +12,7 @@ from sqlalchemy import Connection
 
 from app.documents import Stored
 from app.store import collections, schema
-from app.store.database import chunks, execute, insert_rows, marks
+from app.store.statements import chunks, execute, execute_each, insert_rows, look_up, marks
 
 
 class Packed(NamedTuple):
@@ -37,12 +37,8 @@ class Version(NamedTuple):
 
 
 def versions(connection: Connection, collection_id: int, ids: Sequence[str]) -> dict[str, Version]:
-    sql = "SELECT id, key, digest, written_at FROM documents WHERE collection_id = ? AND id IN ({})"
-    return {
-        row[0]: Version(row[1], row[2], row[3])
-        for part in chunks(ids)
-        for row in execute(connection, sql.format(marks(part)), (collection_id, *part)).all()
-    }
+    rows = look_up(connection, "SELECT id, key, digest, written_at FROM documents", collection_id, "id", ids)
+    return {row[0]: Version(row[1], row[2], row[3]) for row in rows}
 
 
 def deletion_times(connection: Connection, collection_id: int, ids: Sequence[str]) -> dict[str, float | None]:
@@ -50,12 +46,8 @@ def deletion_times(connection: Connection, collection_id: int, ids: Sequence[str
     if not execute(connection, "SELECT 1 FROM tombstones WHERE collection_id = ? LIMIT 1", (collection_id,)).first():
         return {}
     by_digest = {_id_digest(id_): id_ for id_ in ids}
-    sql = "SELECT id_digest, written_at FROM tombstones WHERE collection_id = ? AND id_digest IN ({})"
-    return {
-        by_digest[digest]: written_at
-        for part in chunks(list(by_digest))
-        for digest, written_at in execute(connection, sql.format(marks(part)), (collection_id, *part)).all()
-    }
+    rows = look_up(connection, "SELECT id_digest, written_at FROM tombstones", collection_id, "id_digest", [*by_digest])
+    return {by_digest[digest]: written_at for digest, written_at in rows}
 
 
 def put(
@@ -108,9 +100,8 @@ def drop(connection: Connection, collection_id: int, stored: Mapping[str, Versio
 def bar(connection: Connection, collection_id: int, ids: Sequence[str], written_at: float) -> None:
     """Record the deletion of ids that are not stored, since an export that is on its way may hold them."""
     known = deletion_times(connection, collection_id, ids)
-    for part in chunks([_id_digest(id_) for id_ in known]):
-        sql = f"UPDATE tombstones SET written_at = ? WHERE collection_id = ? AND id_digest IN ({marks(part)})"
-        execute(connection, sql, (written_at, collection_id, *part))
+    sql = "UPDATE tombstones SET written_at = ? WHERE collection_id = ? AND id_digest = ?"
+    execute_each(connection, sql, [(written_at, collection_id, _id_digest(id_)) for id_ in known])
     rows = [(collection_id, _id_digest(id_), None, None, written_at) for id_ in ids if id_ not in known]
     insert_rows(connection, schema.tombstones, rows)
 
@@ -128,9 +119,8 @@ def _delete_rows(connection: Connection, keys: Sequence[int]) -> None:
 
 
 def _delete_tombstones(connection: Connection, collection_id: int, ids: Sequence[str]) -> None:
-    for part in chunks([_id_digest(id_) for id_ in ids]):
-        sql = f"DELETE FROM tombstones WHERE collection_id = ? AND id_digest IN ({marks(part)})"
-        execute(connection, sql, (collection_id, *part))
+    sql = "DELETE FROM tombstones WHERE collection_id = ? AND id_digest = ?"
+    execute_each(connection, sql, [(collection_id, _id_digest(id_)) for id_ in ids])
 
 
 def _id_digest(id_: str) -> bytes:

@@ -12,7 +12,8 @@ from sqlalchemy import Connection, delete, insert, update
 from app import limits
 from app.errors import NotFoundError, UsageError
 from app.store import schema
-from app.store.database import Database, execute, insert_rows
+from app.store.database import Database
+from app.store.statements import execute, insert_rows
 
 _table = schema.collections
 

@@ -8,8 +8,9 @@ import orjson
 
 from app.search.fields import fields_of
 from app.store.collections import Collection
-from app.store.database import Database, chunks, marks
+from app.store.database import Database
 from app.store.schema import CHANGE_MASK, key_of
+from app.store.statements import chunks, marks
 from indexing.records import Deletion, Record
 
 if TYPE_CHECKING:

@@ -10,49 +10,14 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any, Self
 
-from sqlalchemy import Connection, Table, exc, inspect, text
+from sqlalchemy import Connection, exc, inspect, text
 
 from app.errors import ConflictError, NotFoundError
 from app.settings import Settings
 from app.store import engines
 from app.store.schema import REVISION
+from app.store.statements import Row, execute, spelled
 from indexing.errors import UnavailableError
-
-Row = tuple[Any, ...]
-CHUNK = 500
-"""Most values in one IN list."""
-
-
-def chunks(values: Sequence[Any], size: int = CHUNK) -> Iterator[Sequence[Any]]:
-    return (values[start : start + size] for start in range(0, len(values), size))
-
-
-def marks(values: Sequence[object]) -> str:
-    """The placeholders of an IN list."""
-    return "?," * (len(values) - 1) + "?"
-
-
-def execute(connection: Connection, sql: str, parameters: Sequence[Any] = ()) -> Any:
-    """Run plain SQL with `?` placeholders in a transaction, where compiling an expression would cost more than it."""
-    return connection.exec_driver_sql(_spelled(sql, connection.dialect.name == "sqlite"), tuple(parameters))
-
-
-def insert_rows(connection: Connection, table: Table, rows: Sequence[Row]) -> None:
-    """Insert whole rows, in the table's column order, the quickest way that the database has."""
-    if not rows:
-        return
-    target = f"{table.name} ({', '.join(table.columns.keys())})"
-    if connection.dialect.name == "sqlite":
-        connection.exec_driver_sql(f"INSERT INTO {target} VALUES ({marks(rows[0])})", list(rows))
-        return
-    cursor: Any = connection.connection.cursor()
-    with cursor, cursor.copy(f"COPY {target} FROM STDIN") as copy:
-        for row in rows:
-            copy.write_row(row)
-
-
-def _spelled(sql: str, sqlite: bool) -> str:
-    return sql if sqlite else sql.replace("?", "%s")
 
 
 class Database:
@@ -126,7 +91,7 @@ class Database:
         except IndexError:
             connection, kept = self._detached(), False
         try:
-            found: list[Row] = connection.execute(_spelled(sql, self.file is not None), parameters).fetchall()
+            found: list[Row] = connection.execute(spelled(sql, self.file is not None), parameters).fetchall()
         except self._away as error:
             connection.close()
             self._drop_idle()

@@ -14,7 +14,8 @@ from app.errors import NotFoundError, UsageError, invalid
 from app.store import changes, collections, schema
 from app.store.changes import Packed
 from app.store.collections import Collection
-from app.store.database import Database, chunks, execute, marks
+from app.store.database import Database
+from app.store.statements import look_up
 
 _COLUMNS = ", ".join(Stored._fields)
 
@@ -34,12 +35,8 @@ def unknown(id_: str) -> NotFoundError:
 
 def read(connection: Connection, collection_id: int, ids: Sequence[str]) -> dict[str, Stored]:
     """Those of the documents that exist, by id."""
-    sql = f"SELECT {_COLUMNS} FROM documents WHERE collection_id = ? AND id IN ({{}})"
-    return {
-        row[0]: _stored(row)
-        for part in chunks(_possible(ids))
-        for row in execute(connection, sql.format(marks(part)), (collection_id, *part)).all()
-    }
+    rows = look_up(connection, f"SELECT {_COLUMNS} FROM documents", collection_id, "id", _possible(ids))
+    return {row[0]: _stored(row) for row in rows}
 
 
 def get(database: Database, collection_id: int, id_: str) -> Stored:

@@ -49,9 +49,17 @@ def open_engine(url: URL) -> Engine:
         event.listen(engine, "connect", _tune_sqlite)
         return engine
     try:
-        return create_engine(url, pool_pre_ping=True, **pool)
+        engine = create_engine(url, pool_pre_ping=True, **pool)
     except ImportError:
         raise MissingExtraError("PostgreSQL", "postgres") from None
+    event.listen(engine, "connect", _tune_postgresql)
+    return engine
+
+
+def _tune_postgresql(connection: Any, _record: object) -> None:
+    # Every large table is read in the order of an index. A plan made while it was small would go on scanning it.
+    connection.execute("SET enable_seqscan = off; SET enable_bitmapscan = off; SET jit = off")
+    connection.commit()
 
 
 def _tune_sqlite(connection: sqlite3.Connection, _record: object) -> None:

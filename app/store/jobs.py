@@ -12,7 +12,8 @@ from sqlalchemy import Connection, insert, update
 from app import limits
 from app.errors import ConflictError, NotFoundError
 from app.store import collections, schema
-from app.store.database import Database, execute, marks
+from app.store.database import Database
+from app.store.statements import execute, marks
 
 Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 UNFINISHED = ("queued", "running")

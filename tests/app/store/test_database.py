@@ -10,7 +10,8 @@ from alembic.script import ScriptDirectory
 from app.errors import ConflictError, NotFoundError, UsageError
 from app.settings import Settings
 from app.store import schema
-from app.store.database import Database, execute
+from app.store.database import Database
+from app.store.statements import execute
 from indexing.errors import UnavailableError
 from tests.harness.machine import free_port
 
