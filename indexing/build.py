@@ -9,7 +9,8 @@ from typing import Self
 from pydantic import ValidationError
 from xxhash import xxh3_128
 
-from indexing.errors import DamagedBuildError
+from indexing.engines import EMBEDDED, QDRANT, Engines
+from indexing.errors import DamagedBuildError, UnavailableError
 from indexing.manifest import FORMAT, MANIFEST_FILE, Manifest
 from indexing.model.model import Model
 from indexing.segments.local import LocalSegment
@@ -26,17 +27,34 @@ class Build:
     segment: Segment
 
     @classmethod
-    def open(cls, folder: Path) -> Self:
+    def open(cls, folder: Path, engines: Engines = EMBEDDED) -> Self:
         """Checks every file against its checksum, then maps them."""
-        manifest = _read_manifest(folder)
-        for name, expected in manifest.files.items():
-            if not (folder / name).is_file():
-                raise _damaged(folder, f"{name} is missing")
-            if checksum(folder / name) != expected:
-                raise _damaged(folder, f"{name} does not match its checksum")
+        manifest = check(folder)
         model = Model.load(folder)
-        segment = LocalSegment.load(folder, model.encoder.known_features, manifest.ann, manifest.efforts)
+        known_features = model.encoder.known_features
+        if manifest.ann != QDRANT:
+            return cls(
+                folder, manifest, model, LocalSegment.load(folder, known_features, manifest.ann, manifest.efforts)
+            )
+        if engines.qdrant is None:
+            raise UnavailableError(f"Build {folder.name} keeps its documents in Qdrant. Set NEARKIN_QDRANT_URL.")
+        from indexing.qdrant.segment import QdrantSegment
+
+        segment = QdrantSegment.load(folder, engines.qdrant, known_features)
+        if not segment.is_whole(manifest.documents):
+            raise _damaged(folder, "its Qdrant collection is missing or incomplete")
         return cls(folder, manifest, model, segment)
+
+
+def check(folder: Path) -> Manifest:
+    """The manifest, once every file that it names has been found to match its checksum."""
+    manifest = _read_manifest(folder)
+    for name, expected in manifest.files.items():
+        if not (folder / name).is_file():
+            raise _damaged(folder, f"{name} is missing")
+        if checksum(folder / name) != expected:
+            raise _damaged(folder, f"{name} does not match its checksum")
+    return manifest
 
 
 def checksum(path: Path) -> str:

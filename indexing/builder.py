@@ -2,23 +2,28 @@
 
 import shutil
 import time
+from collections.abc import Callable
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from indexing import ann
 from indexing.build import Build, checksums, seal
 from indexing.building import modelling
-from indexing.building.calibration import calibrate_confidence, calibrate_efforts, recall_target
+from indexing.building.calibration import calibrate_confidence, recall_target
 from indexing.building.encoding import Encoding
+from indexing.building.indexer import Indexer, index_locally
 from indexing.building.modelling import Progress
 from indexing.building.self_test import CLEARLY_WORSE, self_test
-from indexing.errors import EmptyCorpusError, RejectedBuildError
+from indexing.engines import EMBEDDED, QDRANT, Engines
+from indexing.errors import RejectedBuildError
 from indexing.manifest import Manifest
 from indexing.options import BuildOptions
 from indexing.records import Corpus
-from indexing.segments.local import LocalSegment
-from indexing.segments.rows import Rows
+
+if TYPE_CHECKING:
+    from indexing.building.dask_cluster import DaskCluster
 
 STAGES = ("analyse", "train", "cluster", "encode", "index", "check")
 _LIBRARIES = ("faiss-cpu", "gensim", "nmslib", "numpy", "pymorphy3", "PyStemmer", "scikit-learn", "simplemma")
@@ -33,23 +38,55 @@ def build(
     retrain: bool = False,
     accept_worse: bool = False,
     first_cluster_id: int = 1,
+    engines: Engines = EMBEDDED,
     progress: Progress = lambda stage, done: None,
 ) -> Manifest:
     """Writes `folder`, which must not exist and is removed again on any failure.
 
     The previous build lends its model and unchanged rows while they fit, and its cluster ids where they match;
     new ids count up from `first_cluster_id`. `progress` gets a stage and its share done, and may raise to cancel.
+    With `ann="qdrant"` the rows go to a Qdrant collection that is named after the folder.
     """
-    folder.mkdir(parents=True)
-    try:
-        manifest = _write(corpus, folder, options, previous, retrain, accept_worse, first_cluster_id, progress)
+    with ExitStack() as undo:
+        folder.mkdir(parents=True)
+        undo.callback(shutil.rmtree, folder, ignore_errors=True)
+        index: Indexer = index_locally
+        if options.ann == QDRANT:
+            from indexing.qdrant.indexer import QdrantIndexer
+
+            index = undo.enter_context(QdrantIndexer(engines.require_qdrant(), folder.name))
+        progress = _Repeatable(progress)
+        with _dask(engines, progress.again) as dask:
+            manifest = _write(
+                corpus, folder, options, previous, retrain, accept_worse, first_cluster_id, progress, dask, index
+            )
         seal(folder, manifest)
-        Build.open(folder)
+        Build.open(folder, engines)
         progress("check", 1)
-    except BaseException:
-        shutil.rmtree(folder, ignore_errors=True)
-        raise
+        undo.pop_all()
     return manifest
+
+
+class _Repeatable:
+    """Progress that can be reported again, so that a build may be cancelled while it waits."""
+
+    def __init__(self, progress: Progress) -> None:
+        self._progress, self._last = progress, (STAGES[0], 0.0)
+
+    def __call__(self, stage: str, done: float) -> None:
+        self._last = stage, done
+        self.again()
+
+    def again(self) -> None:
+        self._progress(*self._last)
+
+
+def _dask(engines: Engines, waiting: Callable[[], None]) -> AbstractContextManager["DaskCluster | None"]:
+    if engines.dask_scheduler is None:
+        return nullcontext()
+    from indexing.building.dask_cluster import connected
+
+    return connected(engines.dask_scheduler, waiting)
 
 
 def _write(
@@ -61,6 +98,8 @@ def _write(
     accept_worse: bool,
     first_cluster_id: int,
     progress: Progress,
+    dask: "DaskCluster | None",
+    index: Indexer,
 ) -> Manifest:
     started = time.monotonic()
     progress("analyse", 0)
@@ -72,23 +111,10 @@ def _write(
         made = modelling.train(corpus, numbers, folder, options, previous, first_cluster_id, progress)
 
     progress("encode", 0)
-    encoding = Encoding(made.model, made.embeddings)
-    blocks = list(encoding.rows(corpus, numbers, kept and kept.segment, lambda done: progress("encode", done)))
-    if not any(map(len, blocks)):
-        raise EmptyCorpusError("Every document was replaced or deleted during the build. Run it again.")
-    model, rows = encoding.model, Rows.join(blocks)
-    blocks.clear()
-
-    progress("index", 0)
-    index_name = ann.choose(options.ann, len(rows))
-    segment = LocalSegment.of(rows, model.encoder.known_features, index_name)
-    progress("index", 0.5)
-    target, recall = recall_target(options.recall_target, len(rows)), 1.0
-    if segment.index:
-        efforts, recall = calibrate_efforts(
-            segment, model, made.sample, target, lambda x: progress("index", 0.5 + x / 2)
-        )
-        segment = replace(segment, efforts=efforts)
+    encoding = Encoding(made.model, made.embeddings, folder, dask)
+    blocks = encoding.rows(corpus, numbers, kept and kept.segment, lambda done: progress("encode", done))
+    segment, index_name, documents, efforts, recall = index(blocks, encoding, made.sample, options, progress)
+    model, target = encoding.model, recall_target(options.recall_target, documents)
     if not kept:
         model = replace(model, confidence=calibrate_confidence(segment, model, made.sample))
 
@@ -111,14 +137,14 @@ def _write(
     return Manifest(
         options=options,
         change=corpus.change,
-        documents=len(rows),
+        documents=documents,
         languages=list(model.analyser.languages),
         terms=model.analyser.first_trigram,
         weights=made.training.profiles[0].weights,
         clusters=len(model.clusters.descriptions),
         next_cluster_id=max(first_cluster_id, int(model.clusters.ids.max()) + 1),
         ann=index_name,
-        efforts=segment.efforts,
+        efforts=efforts,
         recall=round(recall, 4),
         self_test=score,
         retrained=not kept,

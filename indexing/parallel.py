@@ -3,7 +3,7 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 _Item = TypeVar("_Item")
@@ -17,16 +17,16 @@ def cores() -> int:
 def map_ahead(function: Callable[[_Item], _Result], items: Iterable[_Item]) -> Iterator[_Result]:
     """The results in order. Items are drawn, in the caller's thread, only a little ahead of them."""
     with ThreadPoolExecutor(cores()) as executor:
-        yield from submit_ahead(executor, function, items, cores())
+        for future in drawn_ahead((executor.submit(function, item) for item in items), cores()):
+            yield future.result()
 
 
-def submit_ahead(
-    executor: Executor, function: Callable[[_Item], _Result], items: Iterable[_Item], ahead: int
-) -> Iterator[_Result]:
-    running: deque[Future[_Result]] = deque()
+def drawn_ahead(items: Iterable[_Item], ahead: int) -> Iterator[_Item]:
+    """Each item, once `ahead` more have been drawn or there are no more."""
+    drawn: deque[_Item] = deque()
     for item in items:
-        running.append(executor.submit(function, item))
-        if len(running) > ahead:
-            yield running.popleft().result()
-    while running:
-        yield running.popleft().result()
+        drawn.append(item)
+        if len(drawn) > ahead:
+            yield drawn.popleft()
+    while drawn:
+        yield drawn.popleft()

@@ -1,8 +1,11 @@
 """The pretrained channel during a build: no document is put through the model twice."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,8 +16,35 @@ from indexing.model import pretrained
 from indexing.model.model import PRETRAINED_FOLDER
 from indexing.model.weighting import quantise
 from indexing.options import BuildOptions
+from indexing.parallel import map_ahead
 from indexing.records import Record
 from indexing.text.analyser import prepare
+
+if TYPE_CHECKING:
+    from indexing.building.dask_cluster import DaskCluster
+
+BATCH_SIZE = 32
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Documents to encode, on any machine. `known` has, by change number, the vectors that they already have."""
+
+    records: Sequence[Record]
+    known: dict[int, NDArray[np.int8]]
+    options: BuildOptions
+
+    def embedded(self, sentences: pretrained.SentenceEncoder | None) -> NDArray[np.int8]:
+        if sentences is None:
+            return np.zeros((len(self.records), 0), np.int8)
+        return np.array(
+            [
+                self.known[record.change]
+                if record.change in self.known
+                else quantise(sentences([prepare((record.title, record.text), self.options)]))[0]
+                for record in self.records
+            ]
+        )
 
 
 class Embeddings:
@@ -27,7 +57,7 @@ class Embeddings:
         self.sentences = None
         if not options.encoder:
             return
-        target = folder / PRETRAINED_FOLDER
+        target = self._folder = folder / PRETRAINED_FOLDER
         if previous and _same_encoder(previous, options, languages):
             target.mkdir()
             for path in (previous.folder / PRETRAINED_FOLDER).iterdir():
@@ -38,21 +68,47 @@ class Embeddings:
         self.sentences = pretrained.SentenceEncoder(target)
 
     def __call__(self, records: Sequence[Record], remember: bool = False) -> NDArray[np.int8]:
-        if self.sentences is None:
-            return np.zeros((len(records), 0), np.int8)
-        vectors = {}
+        vectors = self.batch(records).embedded(self.sentences)
+        if remember:
+            self._remember(records, vectors)
+        return vectors
+
+    def batch(self, records: Sequence[Record]) -> Batch:
+        known = {}
         if self._previous:
             rows = self._previous.find([record.id for record in records])
-            vectors = dict(zip(rows.changes.tolist(), rows.vectors.pretrained, strict=True))
-        for record in records:
-            if record.change in self._known:
-                vectors[record.change] = self._known[record.change]
-            elif record.change not in vectors:
-                text = prepare((record.title, record.text), self._options)
-                (vectors[record.change],) = quantise(self.sentences([text]))
-                if remember and len(record.text) < SHORTEST_CUT:
-                    self._known[record.change] = vectors[record.change]
-        return np.array([vectors[record.change] for record in records])
+            known = dict(zip(rows.changes.tolist(), rows.vectors.pretrained, strict=True))
+        if self._known:
+            known |= {record.change: self._known[record.change] for record in records if record.change in self._known}
+        return Batch(records, known, self._options)
+
+    def of_sample(
+        self, sample: Sequence[Record], dask: "DaskCluster | None", progress: Callable[[float], None]
+    ) -> NDArray[np.int8]:
+        """The vectors of the training sample, which are remembered for when its documents are encoded."""
+        if self.sentences is None:
+            return self(sample)
+        batches = (self.batch(sample[at : at + BATCH_SIZE]) for at in range(0, len(sample), BATCH_SIZE))
+        if dask:
+            results = dask.map(_embed, pretrained.SentenceEncoder, self._folder, batches)
+        else:
+            results = map_ahead(partial(_embed, self.sentences), batches)
+        parts = []
+        for part in results:
+            parts.append(part)
+            progress(min(1.0, len(parts) * BATCH_SIZE / len(sample)))
+        vectors = np.vstack(parts)
+        self._remember(sample, vectors)
+        return vectors
+
+    def _remember(self, records: Sequence[Record], vectors: NDArray[np.int8]) -> None:
+        for record, vector in zip(records, vectors, strict=True) if self.sentences else ():
+            if len(record.text) < SHORTEST_CUT:
+                self._known[record.change] = vector
+
+
+def _embed(sentences: pretrained.SentenceEncoder, batch: Batch) -> NDArray[np.int8]:
+    return batch.embedded(sentences)
 
 
 def _same_encoder(previous: Build, options: BuildOptions, languages: Sequence[str]) -> bool:

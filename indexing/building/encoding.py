@@ -1,25 +1,34 @@
 """Encodes a corpus into rows."""
 
 from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from indexing.arrays import Ints
-from indexing.building.embeddings import Embeddings
+from indexing.arrays import Hashes, Ints
+from indexing.building.embeddings import BATCH_SIZE, Batch, Embeddings
 from indexing.building.reading import batches
+from indexing.errors import EmptyCorpusError
 from indexing.model.model import Encoded, Model
 from indexing.parallel import map_ahead
-from indexing.records import Corpus, Record
+from indexing.records import Corpus
 from indexing.segments.rows import Rows
 from indexing.segments.segment import Segment
+
+if TYPE_CHECKING:
+    from indexing.building.dask_cluster import DaskCluster
+
+_STRETCH = 1 << 20
 
 
 class Encoding:
     """Yields the corpus's rows, block by block. Meanwhile the lexicon of `model` gains each form that is met."""
 
-    def __init__(self, model: Model, embeddings: Embeddings) -> None:
+    def __init__(self, model: Model, embeddings: Embeddings, folder: Path, dask: "DaskCluster | None") -> None:
+        """`folder` is the build's, with the pretrained encoder in it."""
         self.model = model
-        self._embeddings = embeddings
+        self._embeddings, self._folder, self._dask = embeddings, folder, dask
 
     def rows(
         self, corpus: Corpus, numbers: Ints, reusable: Segment | None, progress: Callable[[float], None]
@@ -30,29 +39,41 @@ class Encoding:
             places = numbers.searchsorted(block.changes).clip(max=len(numbers) - 1)
             (kept,) = (numbers[places] == block.changes).nonzero()
             missing[places[kept]] = False
-            yield block.take(kept)
+            if len(kept):
+                yield block.take(kept)
 
-        unlearned: list[Encoded] = []
+        unlearned: list[tuple[Hashes, Ints]] = []
         done, total = 0, int(missing.sum())
-        largest = 64 if self._embeddings.sentences else 2000
-        for encoded in map_ahead(self._encode, batches(corpus, numbers[missing], largest)):
+        largest = 2 * BATCH_SIZE if self._embeddings.sentences else 2000
+        work = (
+            self._embeddings.batch(records)
+            for at in range(0, len(numbers), _STRETCH)
+            for records in batches(corpus, numbers[at : at + _STRETCH][missing[at : at + _STRETCH]], largest)
+        )
+        if self._dask and total:
+            self.model.save(self._folder)
+            results = self._dask.map(_encode, Model.load, self._folder, work)
+        else:
+            results = map_ahead(lambda batch: _encode(self.model, batch), work)
+        for encoded in results:
             yield encoded.rows
             done += len(encoded.rows)
             progress(done / total)
-            unlearned.append(encoded)
+            if len(encoded.new_forms):
+                unlearned.append((encoded.new_forms, encoded.new_terms))
             # Remaking the lexicon costs as much as it is large, so it waits for forms in proportion.
-            if sum(len(batch.new_forms) for batch in unlearned) * 16 > len(self.model.analyser.lexicon):
+            if sum(len(forms) for forms, _ in unlearned) * 16 > len(self.model.analyser.lexicon):
                 self._learn(unlearned)
         self._learn(unlearned)
+        if not done and missing.all():
+            raise EmptyCorpusError("Every document was replaced or deleted during the build. Run it again.")
 
-    def _encode(self, records: list[Record]) -> Encoded:
-        return self.model.encode(records, self._embeddings(records))
-
-    def _learn(self, encoded: list[Encoded]) -> None:
-        if encoded:
-            forms, terms = (
-                np.concatenate([e.new_forms for e in encoded]),
-                np.concatenate([e.new_terms for e in encoded]),
-            )
+    def _learn(self, unlearned: list[tuple[Hashes, Ints]]) -> None:
+        if unlearned:
+            forms, terms = map(np.concatenate, zip(*unlearned, strict=True))
             self.model = self.model.with_analyser(self.model.analyser.knowing(forms, terms))
-            encoded.clear()
+            unlearned.clear()
+
+
+def _encode(model: Model, batch: Batch) -> Encoded:
+    return model.encode(batch.records, batch.embedded(model.encoder.sentences))

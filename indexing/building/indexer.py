@@ -1,0 +1,50 @@
+"""Turns a build's rows into its segment, searched as deeply as the recall target needs."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from indexing import ann
+from indexing.building.calibration import calibrate_efforts, recall_target
+from indexing.building.encoding import Encoding
+from indexing.building.modelling import Progress
+from indexing.manifest import Efforts
+from indexing.options import BuildOptions
+from indexing.records import Record
+from indexing.segments.local import LocalSegment
+from indexing.segments.rows import Rows
+from indexing.segments.segment import Segment
+
+
+class BuiltSegment(Segment, Protocol):
+    def save(self, folder: Path) -> None: ...
+
+
+class Indexed(NamedTuple):
+    segment: BuiltSegment
+    ann: str
+    documents: int
+    efforts: Efforts | None
+    recall: float
+
+
+Indexer = Callable[[Iterator[Rows], Encoding, Sequence[Record], BuildOptions, Progress], Indexed]
+"""Takes the blocks that the encoding yields, and a sample of the documents to calibrate on."""
+
+
+def index_locally(
+    blocks: Iterator[Rows], encoding: Encoding, sample: Sequence[Record], options: BuildOptions, progress: Progress
+) -> Indexed:
+    rows = Rows.join(list(blocks))
+    progress("index", 0)
+    name = ann.choose(options.ann, len(rows))
+    segment = LocalSegment.of(rows, encoding.model.encoder.known_features, name)
+    progress("index", 0.5)
+    if not segment.index:
+        return Indexed(segment, name, len(rows), None, 1.0)
+    target = recall_target(options.recall_target, len(rows))
+    efforts, recall = calibrate_efforts(
+        segment, encoding.model, sample, target, lambda x: progress("index", 0.5 + x / 2)
+    )
+    return Indexed(replace(segment, efforts=efforts), name, len(rows), efforts, recall)
