@@ -87,10 +87,10 @@ class Map:
 def _likeness(vectors: Vectors, others: Vectors) -> Array:
     """Dense cosines, which the clusters rest on too. A text with no dense vector is compared by its words."""
     likeness = unit_rows(vectors.floats()).astype(float) @ unit_rows(others.floats()).T
-    (bare,) = (~vectors.scales.any(axis=1)).nonzero()
+    bare = np.flatnonzero(~vectors.scales.any(axis=1))
     if len(bare):
         likeness[bare] = vectors.take(bare).products(others)[1]
-    return likeness.round(6)
+    return np.asarray(likeness.round(6))
 
 
 def _lay_out(vectors: Vectors, seed: int) -> Array:

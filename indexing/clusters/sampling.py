@@ -15,7 +15,7 @@ def lots(changes: Ints, seed: int) -> Hashes:
     mixed = changes.astype(np.uint64) + np.uint64((seed + 1) * 0x9E3779B97F4A7C15 % 2**64)
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
         mixed = (mixed ^ (mixed >> np.uint64(shift))) * np.uint64(factor)
-    return mixed ^ (mixed >> np.uint64(31))
+    return np.asarray(mixed ^ (mixed >> np.uint64(31)))
 
 
 def sample_rows(blocks: Iterable[Rows], size: int, seed: int, last: int = LAST_LOT) -> Rows | None:

@@ -1,5 +1,6 @@
 """Clusters a period afresh, and finds the standing clusters that grew in it."""
 
+import math
 from collections import Counter
 from dataclasses import dataclass
 from typing import Self
@@ -23,7 +24,7 @@ from indexing.snapshot import Snapshot
 from indexing.text.analyser import Analyser, prepare
 from indexing.text.features import UNKNOWN, UNKNOWN_TRIGRAM
 
-SAMPLE = 5000
+_SAMPLE = 5000
 _TYPICAL = 5
 _NEW_TERMS, _NEW_DIMENSIONS = 20_000, 32
 
@@ -75,9 +76,11 @@ class _Space:
         return vectors._replace(dense=dense, pretrained=dense[:, :0], scales=np.ones((count, 2), np.float32))
 
 
-def find_topics(snapshot: Snapshot, corpus: Corpus, conditions: Conditions, count: int | None, seed: int) -> Topics:
+def find_topics(
+    snapshot: Snapshot, corpus: Corpus, conditions: Conditions, count: int | None, seed: int, sample_size: int = _SAMPLE
+) -> Topics:
     """Topics are found on a sample of the documents that meet the conditions; their sizes count all of those."""
-    sample = sample_rows(snapshot.blocks(conditions), SAMPLE, seed)
+    sample = sample_rows(snapshot.blocks(conditions), sample_size, seed)
     if sample is None:
         return Topics([], 0, 0)
     space = _Space.of(sample.vectors, seed)
@@ -108,7 +111,7 @@ def _telling_new_terms(sample: Rows, labels: Ints, count: int) -> dict[int, int]
     vectors = sample.vectors
     (entries,) = ((vectors.features >= UNKNOWN) & (vectors.features < UNKNOWN_TRIGRAM)).nonzero()
     rows = np.searchsorted(vectors.offsets, entries, "right") - 1
-    holders = {}
+    holders: dict[int, int] = {}
     for topic in range(count):
         own = labels[rows] == topic
         terms, first, places = np.unique(vectors.features[entries[own]], return_index=True, return_inverse=True)
@@ -135,9 +138,12 @@ def cluster_sizes(snapshot: Snapshot, conditions: Conditions) -> Counter[int]:
 
 
 def grown(period: Counter[int], usual: Counter[int]) -> list[Growth]:
-    """The clusters that beat their usual share by more than a count's standard error, largest excess first."""
-    if not usual.total():
-        return []
-    growths = [Growth(id, size, period.total() * usual[id] / usual.total()) for id, size in period.items()]
-    clear = [each for each in growths if each.size - each.expected > max(1.0, each.expected**0.5)]
-    return sorted(clear, key=lambda each: (each.expected - each.size, each.id))
+    """The clusters whose share rose by over two standard errors (a two-proportion z-test), largest excess first."""
+    inside, outside = period.total(), usual.total()
+    growths = []
+    for id, size in period.items() if inside and outside else ():
+        expected, share = inside * usual[id] / outside, (size + usual[id]) / (inside + outside)
+        error = inside * math.sqrt(share * (1 - share) * (1 / inside + 1 / outside))
+        if size - expected > max(1.0, 2 * error):
+            growths.append(Growth(id, size, expected))
+    return sorted(growths, key=lambda each: (each.expected - each.size, each.id))

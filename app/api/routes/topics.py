@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from app import limits
 from app.api import routing
-from app.api.routes.previews import Preview
+from app.api.routes.clusters import Preview
 from app.api.routing import COLLECTION, Live, example, json_response
 from app.search import map as maps
 from app.search import topics

@@ -1,0 +1,1 @@
+"""The papers' experiments, on a sample of a collection and apart from its builds."""

@@ -1,0 +1,54 @@
+import math
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from indexing import builder
+from indexing.build import Build
+from indexing.clusters import topics
+from indexing.clusters.map import Map
+from indexing.clusters.sampling import sample_rows
+from indexing.memory_corpus import MemoryCorpus
+from indexing.options import BuildOptions
+from indexing.records import Record
+from indexing.searcher import Searcher
+from tests.harness.tickets import tickets
+
+CORPUS = MemoryCorpus(Record(t["id"], n, t["title"], t["text"]) for n, t in enumerate(tickets(200), 1))
+
+
+@pytest.fixture(scope="module")
+def snapshot(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("sampling") / "build"
+    builder.build(CORPUS, folder, BuildOptions(clusters=4))
+    return Searcher(Build.open(folder)).snapshot
+
+
+def test_a_sample_depends_on_the_seed_and_not_on_the_blocks(snapshot):
+    (rows,) = snapshot.blocks()
+    whole = sample_rows([rows], 30, 0).changes.tolist()
+    for parts in (2, 7, 200):
+        blocks = np.array_split(np.random.default_rng(parts).permutation(200), parts)
+        assert sample_rows(map(rows.take, blocks), 30, 0).changes.tolist() == whole
+    assert len(set(whole)) == 30 and len(set(whole) & set(sample_rows([rows], 30, 1).changes.tolist())) < 15
+
+
+def test_topics_found_on_a_sample_count_every_document(snapshot):
+    found = topics.find_topics(snapshot, CORPUS, (), 4, 0, sample_size=40)
+    assert ([topic.size for topic in found.topics], found.unplaced) == ([50] * 4, 0)
+
+
+def test_a_document_outside_the_sample_is_placed_beside_its_like(snapshot):
+    drawn = Map.of(snapshot.built, 0, 60)
+    shown = drawn.points(snapshot)
+    placed = drawn.find(snapshot, [f"T-{number}" for number in range(200)])
+    assert (len(shown), len(placed)) == (60, 200) and set(shown) < set(placed)
+    for point in placed:
+        assert min(shown, key=lambda other: math.dist(point[2:], other[2:])).cluster == point.cluster
+
+
+def test_a_rise_within_chance_is_no_growth():
+    usual = Counter({1: 500, 2: 500, 3: 5000})
+    assert topics.grown(Counter({1: 530, 2: 470, 3: 5000}), usual) == []
+    assert topics.grown(Counter({1: 600, 2: 400, 3: 5000}), usual) == [topics.Growth(1, 600, 500)]
