@@ -1,7 +1,11 @@
+import os
+import secrets
+
 import pytest
 
 from indexing.build import Build
 from indexing.builder import build
+from indexing.engines import EMBEDDED, Engines, QdrantServer
 from indexing.memory_corpus import MemoryCorpus
 from indexing.options import BuildOptions
 from indexing.searcher import Searcher
@@ -12,14 +16,28 @@ from tests.indexing.corpora import sample_tickets
 def build_with(tmp_path_factory):
     """`build_with(records, **options)` makes a real build and opens it."""
 
-    def built(records, previous=None, retrain=False, accept_worse=False, **options):
-        folder = tmp_path_factory.mktemp("build") / "build"
-        first = previous.manifest.next_cluster_id if previous else 1
-        keywords = {"previous": previous, "retrain": retrain, "accept_worse": accept_worse, "first_cluster_id": first}
-        build(MemoryCorpus(records), folder, BuildOptions(**options), **keywords)
-        return Build.open(folder)
+    def built(records, previous=None, *, engines=EMBEDDED, **options):
+        folder = tmp_path_factory.mktemp("build") / f"test-{secrets.token_hex(6)}"
+        keywords = {name: options.pop(name) for name in ("retrain", "accept_worse", "progress") if name in options}
+        keywords["first_cluster_id"] = previous.manifest.next_cluster_id if previous else 1
+        build(MemoryCorpus(records), folder, BuildOptions(**options), previous=previous, engines=engines, **keywords)
+        if options.get("ann") == "qdrant":
+            in_qdrant.append((engines.qdrant, folder.name))
+        return Build.open(folder, engines)
 
-    return built
+    in_qdrant = []
+    yield built
+    for server, name in in_qdrant:
+        from indexing.qdrant.connection import drop
+
+        drop(server, name)
+
+
+@pytest.fixture(scope="session")
+def qdrant():
+    """The server that NEARKIN_TEST_QDRANT_URL names, or else the client's local mode."""
+    url = os.environ.get("NEARKIN_TEST_QDRANT_URL", ":memory:")
+    return Engines(qdrant=QdrantServer(url, os.environ.get("NEARKIN_TEST_QDRANT_API_KEY"), shards=2, replicas=2))
 
 
 @pytest.fixture(scope="session")
