@@ -108,7 +108,7 @@ def _write(
     if kept:
         made = modelling.reuse(kept, corpus, numbers, folder, options)
     else:
-        made = modelling.train(corpus, numbers, folder, options, previous, first_cluster_id, progress)
+        made = modelling.train(corpus, numbers, folder, options, previous, first_cluster_id, progress, dask)
 
     progress("encode", 0)
     encoding = Encoding(made.model, made.embeddings, folder, dask)

@@ -29,10 +29,10 @@ class Profile(BaseModel):
 
 
 class Efforts(BaseModel):
-    """The search depth for short and for long queries, at each of the filter shares that were calibrated."""
+    """The search depth for short and for long queries. One unit reads a few thousand postings."""
 
-    short: list[float]
-    long: list[float]
+    short: float
+    long: float
 
 
 class Training(BaseModel):

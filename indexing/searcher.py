@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from indexing.build import Build
+from indexing.clusters.standing import strongest
 from indexing.model.model import Model
 from indexing.model.vectors import Vectors
 from indexing.options import BuildOptions
@@ -132,9 +133,13 @@ def _explain(result: Result, snapshot: Snapshot, analysis: Analysis, vector: Vec
 
 
 def warm_up() -> None:
-    """Loads the commonest kernels, or compiles them on a first run."""
+    """Loads the kernels, or compiles them on a first run, so that no query waits for that."""
     searcher = Searcher(None)
     text = "their warm kernels " * 20
     searcher.apply([Record(id, change, "", text, {"n": [1.0]}) for change, id in enumerate("abc", 1)])
     searcher.apply([Record("b", 4, "", text)])
+    model = searcher.snapshot.model
+    analysis, vector = model.encode_query(("", text))
+    model.analyser.trigram_keys(analysis.tokens, analysis.terms)
+    strongest(vector.floats(), model.clusters.rule)
     searcher.search(Query(text="thier kernels", conditions=(Condition("n", any_value=True),))).passages([text])

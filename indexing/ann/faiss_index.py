@@ -83,5 +83,5 @@ class IvfIndex(_FaissIndex):
 
     def _parameters(self, count: int, depth: float) -> Any:
         parameters: Any = faiss.SearchParametersIVF()
-        parameters.nprobe = math.ceil(2 * depth)
+        parameters.nprobe = max(2, round(depth))
         return parameters

@@ -6,64 +6,49 @@ import numpy as np
 
 from indexing.arrays import Ints
 from indexing.building.probes import Probe, probes_of
-from indexing.confidence import SHARES as QUANTILES
-from indexing.confidence import USUAL_SCORES, Confidence
+from indexing.confidence import SHARES, USUAL_SCORES, Confidence
 from indexing.manifest import Efforts
 from indexing.model.model import Model
 from indexing.parallel import map_ahead
 from indexing.records import Record
-from indexing.segments.effort import SHARES, SHORT_QUERY
-from indexing.segments.local import LocalSegment
+from indexing.segments.local import LocalSegment, is_short
 from indexing.segments.segment import Segment
-from indexing.segments.selection import Selection
 
 _K = 10
-_PROBES = 160
+_PROBES = 300
 _SHORT_WORDS = 12
-_FILTERED_MARGIN = 0.005
 _NEAR_COPY = 0.97
 _FEWEST_PROBES = 30
 
 
 def recall_target(given: float | None, documents: int) -> float:
     """Small collections can afford nearly exact answers."""
-    return given or (0.998 if documents <= 20_000 else 0.99 if documents <= 200_000 else 0.985)
+    return given or (0.998 if documents <= 10_000 else 0.985)
 
 
 def calibrate_efforts(
     segment: LocalSegment, model: Model, sample: Sequence[Record], target: float, progress: Callable[[float], None]
 ) -> tuple[Efforts, float]:
-    """The least efforts that reach `target` recall@10, and the recall that they reach with no filter."""
-    size, seed = len(segment.rows), model.analyser.options.seed
-    whole = probes_of(sample[:_PROBES], model, None, seed)
-    probes = whole + probes_of(sample[-_PROBES:], model, _SHORT_WORDS, seed)
-    groups = [[probe for probe in probes if (len(probe.vector.features) > SHORT_QUERY) == long] for long in (0, 1)]
-    groups = [group if len(group) >= _FEWEST_PROBES else probes for group in groups]
-    chances = np.random.default_rng(seed).random(size)
-    ladders: list[list[float]] = [[], []]
-    recalls = []
-    for step, share in enumerate(SHARES):
-        selection = segment.select(()) if share == 1 else Selection(chances < share, size)
-        for ladder, group in zip(ladders, groups, strict=True):
-            if share == 1:
-                effort, recall = _least_effort(segment, group, selection, target, 0.5)
-                recalls.append(recall)
-            else:
-                aim = min(target, max(0.98, target - _FILTERED_MARGIN))
-                effort, _ = _least_effort(segment, group[:: 2 if size > 50_000 else 1], selection, aim, ladder[0])
-            ladder.append(effort)
-        progress((step + 1) / len(SHARES))
-    return Efforts(short=ladders[0], long=ladders[1]), float(np.mean(recalls))
+    """The least efforts that reach `target` recall@10, and the recall that they reach."""
+    seed = model.analyser.options.seed
+    probes = probes_of(sample[:_PROBES], model, None, seed) + probes_of(sample[-_PROBES:], model, _SHORT_WORDS, seed)
+    efforts, recalls = [], []
+    for short in (True, False):
+        group = [probe for probe in probes if is_short(probe.vector) == short]
+        effort, recall = _least_effort(segment, group if len(group) >= _FEWEST_PROBES else probes, target)
+        efforts.append(effort)
+        recalls.append(recall)
+        progress(len(efforts) / 2)
+    return Efforts(short=efforts[0], long=efforts[1]), float(np.mean(recalls))
 
 
-def _least_effort(
-    segment: LocalSegment, probes: list[Probe], selection: Selection, target: float, effort: float
-) -> tuple[float, float]:
+def _least_effort(segment: LocalSegment, probes: list[Probe], target: float) -> tuple[float, float]:
     def scores(probe: Probe, effort: float | None) -> Ints:
-        return segment.top(probe.vector, _K, selection, segment.places([probe.id]), effort)[1]
+        return segment.top(probe.vector, _K, segment.select(()), segment.places([probe.id]), effort)[1]
 
     truths = list(map_ahead(lambda probe: scores(probe, None), probes))
     wanted = sum(map(len, truths))
+    effort = 1.0
     while True:
         found = sum(
             int((scores(p, effort) >= truth[-1]).sum()) for p, truth in zip(probes, truths, strict=True) if len(truth)
@@ -95,5 +80,5 @@ def calibrate_confidence(segment: Segment, model: Model, sample: Sequence[Record
         ):
             lengths.append(length)
             # Where documents are unlike one another, a faint likeness still must not pass for a match.
-            scores.append(np.maximum(np.quantile(best, QUANTILES), USUAL_SCORES).round(4).tolist())
+            scores.append(np.maximum(np.quantile(best, SHARES), USUAL_SCORES).round(4).tolist())
     return Confidence(lengths=lengths, scores=scores) if lengths else Confidence()

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -17,11 +18,13 @@ from indexing.manifest import Training
 from indexing.model.model import Model
 from indexing.model.training import train_encoder
 from indexing.options import BuildOptions
-from indexing.parallel import map_ahead
 from indexing.records import Corpus, Record
 from indexing.segments.rows import NO_CLUSTER
 from indexing.text.analyser import prepare
 from indexing.text.languages import detect_languages
+
+if TYPE_CHECKING:
+    from indexing.building.dask_cluster import DaskCluster
 
 Progress = Callable[[str, float], None]
 
@@ -62,22 +65,17 @@ def train(
     previous: Build | None,
     first_cluster_id: int,
     progress: Progress,
+    dask: "DaskCluster | None" = None,
 ) -> Modelled:
     sample = _sample(corpus, numbers, options, False)
     progress("analyse", 0.3)
     texts = [prepare((record.title, record.text), options) for record in sample]
     languages, text_languages = detect_languages([f"{title} {body[:300]}" for title, body in texts], options.language)
     embeddings = Embeddings(folder, options, languages, previous)
-    step = 32 if options.encoder else len(sample)
-    parts = []
-    for part in map_ahead(lambda at: embeddings(sample[at : at + step], remember=True), range(0, len(sample), step)):
-        parts.append(part)
-        progress("analyse", min(1.0, 0.3 + 0.7 * len(parts) * step / len(sample)))
+    pretrained = embeddings.of_sample(sample, dask, lambda done: progress("analyse", 0.3 + 0.7 * done))
 
     progress("train", 0)
-    trained = train_encoder(
-        texts, languages, text_languages, np.vstack(parts), options, lambda done: progress("train", done)
-    )
+    trained = train_encoder(texts, languages, text_languages, pretrained, options, lambda done: progress("train", done))
     progress("cluster", 0)
     before, follow = np.full(len(sample), NO_CLUSTER), False
     if previous:

@@ -14,6 +14,7 @@ SHORTEST_CUT = 40_000
 _TRAINING_DOCUMENTS = 100_000
 _BATCH_CHARACTERS = 2_000_000
 _LARGEST_BATCH = 2000
+_MOST_SHUFFLED = 2_000_000
 
 
 def batches(corpus: Corpus, numbers: Ints, largest: int = _LARGEST_BATCH) -> Iterator[list[Record]]:
@@ -37,6 +38,8 @@ def draw(corpus: Corpus, numbers: Ints, seed: int, documents: int = _TRAINING_DO
     longest = max(SHORTEST_CUT, 7 * TRAINING_WORDS // max(1, len(numbers)))
     sample: list[Record] = []
     words = 0
+    if len(numbers) > _MOST_SHUFFLED:
+        numbers = generator.choice(numbers, documents, replace=False)
     for records in batches(corpus, generator.permutation(numbers)[:documents]):
         for record in records:
             sample.append(record if len(record.text) <= longest else replace(record, text=record.text[:longest]))

@@ -56,8 +56,8 @@ def _consensus(vectors: Floats, count: int, generator: np.random.Generator) -> I
     centred = unit_rows(vectors - vectors.mean(axis=0))
     components = centred @ np.linalg.eigh(centred.T @ centred)[1]
     runs = []
-    for share in np.linspace(0.6, 1.4, _RUNS):
-        dimensions = max(_FEWEST_DIMENSIONS, round(count * generator.uniform(0.7, 1.5)))
+    for share in np.linspace(0.7, 1.3, _RUNS):
+        dimensions = max(_FEWEST_DIMENSIONS, round(count * generator.uniform(0.7, 2)))
         labels = run(unit_rows(components[:, -dimensions:]), max(2, round(count * share)))
         runs.append(np.eye(labels.max() + 1, dtype=np.float32)[labels])
     votes = np.hstack(runs)

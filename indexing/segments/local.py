@@ -15,9 +15,8 @@ from indexing import ann
 from indexing.arrays import Array, Hashes, Ints, Mask, Strings, map_arrays, save_arrays
 from indexing.hashtable import look_up, make_table
 from indexing.manifest import Efforts
-from indexing.model.vectors import Vectors
+from indexing.model.vectors import SCORE_UNIT, Vectors
 from indexing.results import Hit
-from indexing.segments.effort import effort_for
 from indexing.segments.fields import FieldIndex, Fields
 from indexing.segments.postings import Postings
 from indexing.segments.rows import Rows
@@ -31,7 +30,11 @@ _CACHED_BYTES = 20_000_000
 _ALL = 1 << 40
 _NO_ROWS = np.zeros(0, np.int64)
 # What one unit of effort buys.
-_POSTINGS, _SHORTLIST, _PROPOSALS, _SCANNED = 3000, 80, 24, 1500
+_POSTINGS, _SHORTLIST, _PROPOSALS, _SCANNED = 3000, 100, 26, 1000
+_CLEAR_LEAD = 0.22
+"""As a share of the k-th score. Below this lead, misses become common."""
+_NEAR = 0.6
+"""The cosine with the query within which an index is trusted under a filter."""
 
 _scratch = threading.local()
 
@@ -94,45 +97,46 @@ class LocalSegment:
         return cls(rows, Postings(*postings), FieldIndex(*field_index), *lookups, known_features, index, efforts)
 
     def search(self, query: Vectors, k: int, conditions: Conditions, excluded: Sequence[str]) -> list[Hit]:
-        selection = self.select(conditions)
-        effort = effort_for(self.efforts, query, selection.share) if self.efforts else None
-        return self.rows.hits(*self.top(query, k, selection, self.places(excluded), effort))
+        effort = self.efforts and (self.efforts.short if is_short(query) else self.efforts.long)
+        return self.rows.hits(*self.top(query, k, self.select(conditions), self.places(excluded), effort))
 
     def top(
         self, query: Vectors, k: int, selection: Selection, excluded: Ints, effort: float | None
     ) -> tuple[Ints, Ints]:
         """The best rows and their scores in SCORE_UNITs; exactly so with no `effort`.
 
-        A query that its effort leaves unsettled gets two more tries, and one left short of `k` as many as it needs.
+        A close result gets a second try with more effort, and one short of `k` as many as it needs.
         """
         k = min(k, selection.count)
         if not k:
             return _NO_ROWS, _NO_ROWS
-        sums, lookup = _scratch_arrays(len(self.rows), self.known_features)
-        dense = query.floats() if effort and query.scales.any() else None
-        effort = effort and effort * max(1.0, (k + len(excluded) / 4) / 10) ** 0.75
-        tries = 0
-        while True:
-            budget, shortlist, proposed, whole = _ALL, 0, _NO_ROWS, True
-            if effort is None or effort * _SHORTLIST > len(self.rows):
-                proposed = selection.rows
-            else:
-                budget, shortlist, whole = int(effort * _POSTINGS), max(int(effort * _SHORTLIST), 4 * k), False
-                if self.index is None or selection.count <= effort * _SCANNED:
-                    proposed = selection.rows
-                elif dense is not None:
-                    count = max(int(effort * _PROPOSALS), 2 * k)
-                    proposed = self.index.search(dense, count, effort, selection.bitmap, selection.share)
-            rows, scores, settled = top_rows(
-                tuple(query), *self._arrays, selection.mask, excluded, proposed, k, budget, shortlist, sums, lookup
-            )
-            tries += 1
-            if whole or effort is None or (len(rows) == k and (settled or tries > 2)):
-                return rows, scores
-            # With no dense part, and all postings read, there is nothing more to find.
-            if dense is None and settled:
-                return rows, scores
-            effort *= 3
+        scratch = _scratch_arrays(len(self.rows), self.known_features)
+        given = tuple(query), *self._arrays, selection.mask, excluded
+        if effort is not None:
+            effort *= max(1.0, (k + len(excluded) / 4) / 10) ** 0.75
+            dense = query.floats()
+            reach = float(dense[0].dot(dense[0]))
+            index, retried = self.index, False
+            while effort * _SHORTLIST < len(self.rows):
+                count = max(int(effort * _PROPOSALS), 2 * k)
+                if index is None or selection.count <= effort * _SCANNED:
+                    index, proposed = None, selection.rows
+                else:
+                    proposed = (
+                        index.search(dense, count, effort, selection.bitmap, selection.share) if reach else _NO_ROWS
+                    )
+                sizes = k, int(effort * _POSTINGS), max(int(effort * _SHORTLIST), 4 * k)
+                rows, scores, lead, farthest = top_rows(*given, proposed, *sizes, *scratch)
+                if index and reach and selection.bitmap is not None and farthest < _NEAR * reach:
+                    # The filter rules out the query's surroundings, and an index cannot rank what lies far away.
+                    index = None
+                elif len(rows) == k and (retried or lead * SCORE_UNIT >= _CLEAR_LEAD * scores[-1]):
+                    return rows, scores
+                elif not reach and lead == np.inf:
+                    return rows, scores
+                else:
+                    effort, retried = 3 * effort, True
+        return top_rows(*given, selection.rows if query.scales.any() else _NO_ROWS, k, _ALL, _ALL, *scratch)[:2]
 
     def count(self, conditions: Conditions) -> int:
         return self.select(conditions).count
@@ -184,6 +188,11 @@ class LocalSegment:
         rows = look_up(self.id_table, _id_keys(ids))
         rows = rows[rows >= 0]
         return rows if self.alive is None else rows[self.alive[rows]]
+
+
+def is_short(query: Vectors) -> bool:
+    """Short queries have a search depth of their own."""
+    return len(query.features) <= 24
 
 
 def _id_keys(ids: Collection[str]) -> Hashes:

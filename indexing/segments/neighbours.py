@@ -10,7 +10,7 @@ from indexing.records import Record
 from indexing.segments.local import LocalSegment
 from indexing.segments.rows import NO_CLUSTER, Rows
 
-_EFFORT = 1.5
+_EFFORT = 1.0
 
 
 def segment_of(vectors: Vectors, known_features: int, index_name: str = "exact") -> LocalSegment:

@@ -22,6 +22,7 @@ _LOWEST = -(1 << 62)
 _BAND_SHIFT = 20
 _GROUP = 8
 _TAKEN = -1
+_FADING = 0.97
 
 
 @kernel
@@ -39,16 +40,19 @@ def top_rows(
     shortlist: int,
     sums: Int32s,
     lookup: NDArray[np.int16],
-) -> tuple[Ints, Ints, bool]:
-    """The best rows, their scores in SCORE_UNITs, and whether the candidates left seem unable to beat them.
+) -> tuple[Ints, Ints, float, float]:
+    """The best rows, their scores in SCORE_UNITs, and two signs of how far to trust them.
+
+    The first is the k-th score's lead over a row that just failed to be a candidate both ways; it is infinite
+    if all postings were read. The second is the lowest dense score among the proposals.
 
     Reads `budget` postings and takes the `shortlist` best rows that they give, and the `proposed` rows.
     An empty `allowed` allows all. `sums` (rows) and `lookup` (known features) are zero, and are left so.
     """
-    touched, complete = _accumulate(query[4], query[5], postings, allowed, budget, sums)
+    touched, read = _accumulate(query[4], query[5], postings, allowed, budget, sums)
     for row in excluded:
         sums[row] = _TAKEN
-    rows, partial = _candidates(touched, shortlist, proposed, allowed, sums)
+    rows, partial, proposals, floor = _candidates(touched, shortlist, proposed, allowed, sums)
     for row in touched:
         sums[row] = 0
     for row in proposed:
@@ -56,7 +60,17 @@ def top_rows(
     for row in excluded:
         sums[row] = 0
     dense = _dense_scores(query, vectors, rows)
-    best, settled = _rescore(query, vectors, ranks, rows, partial, dense, k, complete, shortlist // 2, lookup)
+    gain = _SPARSE_SCORE / max(0.25, read) ** 0.7
+    if read == 1:
+        best = np.full(k, -_LOWEST, np.int64)
+        for i in range(len(rows)):
+            _offer(best, dense[i], partial[i], ranks, rows[i])
+    else:
+        best = _rescore(query, vectors, ranks, rows, partial, dense, k, gain, shortlist, lookup)
+    farthest = np.inf if proposals >= k else -np.inf
+    for score in dense[:proposals]:
+        farthest = min(farthest, score)
+    lead = np.inf if read == 1 else ((-best[0] >> 32) - max(0.0, farthest) - floor * gain) / SCORE_UNIT
 
     found = 0
     for key in best:
@@ -66,18 +80,20 @@ def top_rows(
         key = -pop(best, size)
         if size <= found:
             top[size - 1], scores[size - 1] = by_rank[_ROW - (key & _ROW)], key >> 32
-    return top, scores, settled
+    return top, scores, lead, farthest / SCORE_UNIT
 
 
 @kernel
 def _accumulate(
     features: Features, weights: NDArray[np.int16], postings: Any, allowed: Mask, budget: int, sums: Int32s
-) -> tuple[Int32s, bool]:
-    """Adds up the lists that give most for their length. Returns the rows touched, and whether all lists were read."""
+) -> tuple[Int32s, float]:
+    """Adds up the lists that give most for their length. Returns the rows touched, and the share of the
+    query's weight that was read, which is 1 only if all lists were."""
     table, offsets, rows, values = postings
     lists = lists_of(table, features)
     heap = np.empty(len(lists), np.int64)
     size = total = np.int64(0)
+    energy = read = 0.0
     for number in lists:
         prefetch(offsets, max(0, number))
     for i, number in enumerate(lists):
@@ -86,6 +102,7 @@ def _accumulate(
             heap[size] = np.int64(1e7 * np.log1p(float(weights[i]) ** 2 / length)) << 32 | i
             size += 1
             total += length
+            energy += float(weights[i]) ** 2
     heapify(heap, size)
     complete = total <= budget
     touched = np.empty(min(total, budget, len(sums)) + 1, np.int32)
@@ -101,6 +118,7 @@ def _accumulate(
         start, weight = offsets[lists[i]], np.int32(weights[i])
         end = min(offsets[lists[i] + 1], start + min(budget, longest))
         budget -= end - start
+        read += float(weight) ** 2 * (end - start) / (offsets[lists[i] + 1] - start)
         some_rows, some_values = rows[start:end], values[start:end]
         for j in range(len(some_rows)):
             row = np.uint32(some_rows[j])
@@ -108,12 +126,15 @@ def _accumulate(
                 touched[np.uint64(count)] = row
                 count += sums[row] == 0
                 sums[row] += weight * some_values[j]
-    return touched[:count], complete
+    return touched[:count], 1.0 if complete else min(0.999, read / energy)
 
 
 @kernel
-def _candidates(touched: Int32s, shortlist: int, proposed: Ints, allowed: Mask, sums: Int32s) -> tuple[Int32s, Int32s]:
-    """Distinct allowed rows, with what the postings gave each."""
+def _candidates(
+    touched: Int32s, shortlist: int, proposed: Ints, allowed: Mask, sums: Int32s
+) -> tuple[Int32s, Int32s, int, int]:
+    """Distinct allowed rows, with what the postings gave each; how many of them, first, were proposed; and the
+    sum below which the postings' rows were left out."""
     floor = 0
     if len(touched) > shortlist:
         bands = np.zeros((1 << (31 - _BAND_SHIFT)) + 1, np.int32)
@@ -127,17 +148,18 @@ def _candidates(touched: Int32s, shortlist: int, proposed: Ints, allowed: Mask, 
     rows = np.empty(min(len(touched), 2 * shortlist) + len(proposed), np.int32)
     partial = np.empty(len(rows), np.int32)
     count = on_floor = 0
+    for row in proposed:
+        if row >= 0 and sums[row] != _TAKEN and (len(allowed) == 0 or allowed[row]):
+            rows[count], partial[count], sums[row] = row, sums[row], _TAKEN
+            count += 1
+    proposals = count
     for row in touched:
         band = sums[np.uint32(row)] >> _BAND_SHIFT
         if band > floor or (band == floor and on_floor < shortlist):
             on_floor += band == floor
             rows[count], partial[count], sums[row] = row, sums[row], _TAKEN
             count += 1
-    for row in proposed:
-        if row >= 0 and sums[row] != _TAKEN and (len(allowed) == 0 or allowed[row]):
-            rows[count], partial[count], sums[row] = row, sums[row], _TAKEN
-            count += 1
-    return rows[:count], partial[:count]
+    return rows[:count], partial[:count], proposals, floor << _BAND_SHIFT
 
 
 @kernel
@@ -175,21 +197,16 @@ def _rescore(
     partial: Int32s,
     dense: NDArray[np.float64],
     k: int,
-    complete: bool,
-    most: int,
+    gain: float,
+    shortlist: int,
     lookup: NDArray[np.int16],
-) -> tuple[Ints, bool]:
-    """A heap of the best k as negated (score, rank) keys, and whether it is settled.
+) -> Ints:
+    """A heap of the best k, as negated (score, rank) keys.
 
-    Candidates are taken by their estimates. That ends once an estimate, plus the most that any exact
-    score has exceeded its estimate by, no longer reaches the k-th best; or, unsettled, after `most`.
+    Candidates are taken by their estimates, in which `gain` makes up for the postings not read. That ends once an
+    estimate, plus the most that recent exact scores have exceeded theirs by, no longer reaches the k-th best.
     """
     best = np.full(k, -_LOWEST, np.int64)
-    if complete:
-        for i in range(len(rows)):
-            _offer(best, dense[i], partial[i], ranks, rows[i])
-        return best, True
-
     offsets, features, weights = vectors[3], vectors[4], vectors[5]
     unknown = np.empty(len(query[4]), np.int64)
     count = 0
@@ -199,15 +216,12 @@ def _rescore(
         else:
             unknown[count] = i
             count += 1
-    size = len(rows)
-    heap = np.empty(size, np.int64)
-    for i in range(size):
-        heap[i] = np.int64(dense[i] + partial[i] * _SPARSE_SCORE) << 32 | i
-    heapify(heap, size)
+    heap = _promising(dense, partial, gain, 2 * shortlist)
+    size = len(heap)
     group = np.empty(_GROUP, np.int64)
     slack = 0.0
     settled = False
-    while size and not settled and len(rows) - size < most:
+    while size and not settled:
         taken = min(_GROUP, size)
         for member in range(taken):
             group[member] = pop(heap, size - member) & _ROW
@@ -217,6 +231,7 @@ def _rescore(
             for at in range(offsets[rows[i]], min(offsets[rows[i] + 1], offsets[rows[i]] + 256), 16):
                 prefetch(features, at)
                 prefetch(weights, at)
+        slack *= _FADING
         for i in group[:taken]:
             product = 0
             for at in range(np.uint64(offsets[rows[i]]), np.uint64(offsets[rows[i] + 1])):
@@ -225,13 +240,35 @@ def _rescore(
                 else:
                     for place in unknown[:count]:
                         product += query[5][place] * weights[at] * (query[4][place] == features[at])
-            slack = max(slack, (product - partial[i]) * _SPARSE_SCORE)
+            slack = max(slack, product * _SPARSE_SCORE - partial[i] * gain)
             _offer(best, dense[i], np.int32(product), ranks, rows[i])
-        settled = len(rows) - size >= k + _GROUP and (heap[0] >> 32) + slack <= (-best[0] >> 32) + 1
+        settled = (
+            len(heap) - size >= max(k + _GROUP, shortlist // 6) and (heap[0] >> 32) + slack <= (-best[0] >> 32) + 1
+        )
     for feature in query[4]:
         if feature < UNKNOWN:
             lookup[feature] = 0
-    return best, settled
+    return best
+
+
+@kernel
+def _promising(dense: NDArray[np.float64], partial: Int32s, gain: float, most: int) -> Ints:
+    """A heap of (estimate, candidate) keys, for the `most` candidates with the best estimates."""
+    heap = np.empty(min(most, len(dense)), np.int64)
+    for i in range(len(dense)):
+        key = -(np.int64(dense[i] + partial[i] * gain) << 32 | i)
+        if i < len(heap):
+            heap[i] = key
+        else:
+            if i == len(heap):
+                heapify(heap, i)
+            if key < heap[0]:
+                heap[0] = key
+                sift(heap, len(heap), np.int64(0))
+    for i in range(len(heap)):
+        heap[i] = -heap[i]
+    heapify(heap, len(heap))
+    return heap
 
 
 @kernel

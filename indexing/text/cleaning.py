@@ -17,7 +17,7 @@ _REPLY_PREFIX = re.compile(r"(?:(?:re|fwd?|aw|ats|отв|ответ|пересл
 
 _SENDER = r"(?:from|от|от кого|nuo|siuntėjas)"
 _HEADER = rf"(?:{_SENDER}|sent|date|to|cc|subject|отправлено|дата|кому|копия|тема|išsiųsta|data|kam|tema)"
-_MAIL_HINT = re.compile(rf"\n(?:[ \t]*+(?:>|--|__|\*?{_SENDER}:)|(?<=:\n))", re.I)
+_MAIL_HINT = re.compile(rf"\n(?:[ \t]*+(?:>|--|__|\*?{_SENDER}:)|(?<=:\n)|(?<=:\r\n))", re.I)
 _FORWARD = re.compile(
     r"[-\s]*+(?:(?:begin )?forwarded message|перес\w+ сообщение|начало пере\w+ \w+|persiųstas \w+)[-:\s]*+", re.I
 )
@@ -29,12 +29,23 @@ _STAMP = re.compile(r"@|\d:\d\d")
 _FAREWELL = re.compile(
     r"(?:(?<=\n)|(?<=[.!?] ))[ \t]*+(?:"
     r"(?:(?:best|kind|warm|with best) )?regards|best wishes|(?:yours )?sincerely|с уважением|с наилучшими \w+"
-    r"|pagarbiai|su pagarba)[ \t]*+[,\n]"
+    r"|pagarbiai|su pagarba)[ \t]*+[,\r\n]"
     r"|\n[ \t]*+(?:sent from my|get outlook for|отправлено (?:с|из) (?:моего|мобильн|iphone|ipad)|išsiųsta iš mano)"
-    r"|\n[ \t]*+(?:thanks|thank you|cheers|best|спасибо|ačiū),\s*\n(?-i:[A-ZА-ЯĄ-Ž])\w++(?: \w++){0,2}[ \t]*+(?:\n|$)",
+    r"|\n[ \t]*+(?:thanks|thank you|cheers|best|спасибо|ačiū),\s*\n(?-i:[A-ZА-ЯĄ-Ž])\w++(?: \w++){0,2}[ \t]*+(?:[\r\n]|$)",
     re.I,
 )
-_FAREWELL_HINTS = ("egards", "wishes", "incerely", "важением", "наилучшими", "agarb", ",\n", "from my", "Outlook for")
+_FAREWELL_HINTS = (
+    "egards",
+    "wishes",
+    "incerely",
+    "важением",
+    "наилучшими",
+    "agarb",
+    ",\n",
+    ",\r",
+    "from my",
+    "Outlook for",
+)
 _DEVICE_HINTS = ("тправлено ", "iš mano")
 _WORD = re.compile(r"\w+")
 
@@ -51,10 +62,15 @@ def clean_title(title: str) -> str:
 
 def clean_text(text: str) -> str:
     """The writer's own words or, when a message only passes a quotation on, the quotation's."""
-    text = _without_markup(text.replace("\r\n", "\n") if "\r" in text else text)
-    if not _MAIL_HINT.search("\n" + text):
-        return _without_farewell(text) or text
-    own, quoted, forwarded = _split_message(text)
+    return _without_farewell(text := without_quotations(text)) or text
+
+
+def without_quotations(text: str) -> str:
+    """The same, but a farewell stays unless the text is laid out as mail. Enough for a snippet, and quicker."""
+    text = _without_markup(text)
+    if not (text.startswith(">") or ("\n" in text and _MAIL_HINT.search("\n" + text))):
+        return text
+    own, quoted, forwarded = _split_message(text.replace("\r\n", "\n"))
     own = _without_farewell(own)
     if quoted and (not _WORD.search(own) or (forwarded and len(own.split()) <= _LONGEST_COVER_NOTE)):
         own = f"{own}\n{_without_farewell(quoted)}".strip()

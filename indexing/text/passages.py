@@ -1,6 +1,5 @@
 """Finds the passage of a text that best matches a query."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,12 +9,15 @@ from indexing.hashtable import MISSING, home_slot, look_up
 from indexing.kernels import kernel
 from indexing.results import Passage
 from indexing.text.analyser import Analyser, Analysis
-from indexing.text.cleaning import clean_text
+from indexing.text.cleaning import without_quotations
+from indexing.text.stop_words import STOP_WORDS
+from indexing.text.tokens import Codes
 
 _LENGTH = 240
 _LEAD_IN = 80
-_MARKED_SHARE = 0.3
-_SENTENCE_START = re.compile(r"(?s:.*)(?:[.!?…]\s+|\n)")
+_MARKED_SHARE = 0.2
+_STOP_WORDS = frozenset(word for words in STOP_WORDS.values() for word in words)
+_SENTENCE_ENDS = tuple(map(ord, ".!?…"))
 
 
 def best_passages(
@@ -23,37 +25,45 @@ def best_passages(
 ) -> list[Passage]:
     """About 240 characters of each text. `features` and `weights` are the query's sparse vector."""
     if analyser.options.strip_markup:
-        texts = [clean_text(text) for text in texts]
-    if not marked and all(len(text) <= _LENGTH for text in texts):
+        texts = [without_quotations(text) for text in texts]
+    if not (marked and texts) and all(len(text) <= _LENGTH for text in texts):
         return [Passage(" ".join(text.split()), []) for text in texts]
     tokens = analyser.tokenise([("", text) for text in texts])
     terms = look_up(analyser.lexicon, tokens.forms)
     for stranger in query.strangers[:50].tolist() if len(query.strangers) and MISSING in terms else ():
         terms[tokens.forms == query.tokens.forms[stranger]] = query.terms[stranger]
     matches = _matches(terms, features)
-    best = _best_windows(matches, weights, tokens.starts, tokens.ends, tokens.offsets).tolist()
-
+    firsts = _best_windows(matches, weights, tokens.starts, tokens.ends, tokens.offsets)
     passages = []
-    origin = 1
-    for text, first in zip(texts, best, strict=True):
-        start, end = _span(text, max(0, first - origin))
-        snippet = ("… " if start else "") + " ".join(text[start:end].split()) + (" …" if end < len(text) else "")
+    spans = _spans(tokens.codes, np.array([len(text) for text in texts]), firsts).tolist()
+    for text, (start, end) in zip(texts, spans, strict=True):
+        snippet = text[start:end]
+        if not snippet.isprintable() or "  " in snippet:
+            snippet = " ".join(snippet.split())
+        snippet = ("… " if start else "") + snippet.strip() + (" …" if end < len(text) else "")
         passages.append(Passage(snippet, _marks(snippet, analyser, features, weights) if marked else []))
-        origin += len(text) + 2
     return passages
 
 
-def _span(text: str, first: int) -> tuple[int, int]:
-    """A span that holds the window from `first`, starts with its sentence if that is near, and ends between words."""
-    if len(text) <= _LENGTH:
-        return 0, len(text)
-    sentence = _SENTENCE_START.match(text, max(0, first - _LEAD_IN), first)
-    start = sentence.end() if sentence else first if first > _LEAD_IN else 0
-    end = max(start + _LENGTH, first + _LENGTH - _LEAD_IN)
-    if end >= len(text):
-        return start, len(text)
-    space = text.rfind(" ", first, end + 1)
-    return start, space if space > first else end
+@kernel
+def _spans(codes: Codes, lengths: Ints, firsts: Ints) -> Ints:
+    """For each text, a span that holds its window, starts with its sentence if that is near, and ends at a space."""
+    spans = np.zeros((len(lengths), 2), np.int64)
+    origin = 1
+    for number, length in enumerate(lengths):
+        text = codes[origin : origin + length]
+        first = max(0, firsts[number] - origin) if length > _LENGTH else 0
+        start = first if first > _LEAD_IN else 0
+        for at in range(first, max(1, first - _LEAD_IN), -1):
+            if text[at - 1] == 10 or (text[at - 1] == 32 and text[at - 2] in _SENTENCE_ENDS):
+                start = at
+                break
+        end = min(length, start + _LENGTH)
+        while first + _LENGTH // 2 < end < length and text[end] > 32:
+            end -= 1
+        spans[number, 0], spans[number, 1] = start, end
+        origin += length + 2
+    return spans
 
 
 def _marks(snippet: str, analyser: Analyser, features: Features, weights: Ints) -> list[tuple[int, int]]:
@@ -62,7 +72,8 @@ def _marks(snippet: str, analyser: Analyser, features: Features, weights: Ints) 
     matches = _matches(analysis.terms, features)
     marks: list[tuple[int, int]] = []
     for token in np.flatnonzero(matches >= 0).tolist():
-        if weights[matches[token]] >= _MARKED_SHARE * weights.max():
+        weighty = weights[matches[token]] >= _MARKED_SHARE * weights.max()
+        if weighty and analysis.tokens.spelling(token).lower() not in _STOP_WORDS:
             start, end = int(analysis.tokens.starts[token]) - 1, int(analysis.tokens.ends[token]) - 1
             marks = [*(mark for mark in marks if mark[0] < start), (start, end)]
     return marks

@@ -76,73 +76,81 @@ def folded(code: int, folding: Folding) -> int:
 
 
 @kernel
+def _runs(codes: Codes, folding: Folding) -> tuple[Hashes, NDArray[np.int32], NDArray[np.int32]]:
+    """The forms, starts and ends of the runs of letters and digits. Word ends cannot be predicted, so no branch
+    here depends on them."""
+    forms = np.empty(len(codes) // 2 + 1, np.uint64)
+    starts = np.empty(len(forms), np.int32)
+    ends = np.empty(len(forms), np.int32)
+    form = count = np.uint64(0)
+    start = 0
+    for at in range(len(codes)):
+        character = np.uint64(folding[min(codes[at], np.uint32(0xFFFF))])
+        if character == IGNORED:
+            continue
+        forms[count], starts[count], ends[count] = form, start, at
+        inside = np.uint64(character != SEPARATOR)
+        count += np.uint64(form != 0) & (inside ^ np.uint64(1))
+        form = (form * HASH_BASE + character) & -inside
+        start += (at + 1 - start) & (np.int64(inside) - 1)
+    return forms[:count], starts[:count], ends[:count]
+
+
+@kernel
 def _tokenise(codes: Codes, bounds: Ints, folding: Folding, shortest: int) -> tuple[Hashes, Ints, Ints, Floats, Ints]:
     """Runs of letters and digits. Runs joined by - _ . / or : that hold a digit are also one token together.
 
     So `E-1042` yields `e`, `1042` and `e1042`. Words count more in a title or, without one, near the start.
     """
-    forms = np.empty(len(codes), np.uint64)
-    starts = np.empty(len(codes), np.int64)
-    ends = np.empty(len(codes), np.int64)
-    boosts = np.empty(len(codes), np.float32)
+    run_forms, run_starts, run_ends = _runs(codes, folding)
+    forms = np.empty(len(run_forms) * 3 // 2, np.uint64)
+    starts = np.empty(len(forms), np.int64)
+    ends = np.empty(len(forms), np.int64)
+    boosts = np.ones(len(forms), np.float32)
     offsets = np.zeros(len(bounds) // 2 + 1, np.int64)
-    count = 0
+    count = run = first_joined = 0
     for part in range(len(bounds) - 1):
         first = count
-        at = bounds[part]
-        run_start = at
-        runs = 0
-        digits = False
-        while at < bounds[part + 1]:
-            start = at
-            form = np.uint64(0)
-            while True:
-                character = folded(codes[at], folding)
-                if character == SEPARATOR:
-                    break
-                if character != IGNORED:
-                    form = form * HASH_BASE + np.uint64(character)
-                    digits |= character <= 57
-                at += 1
-            if form:
-                if not runs:
-                    run_start = start
-                runs += 1
-                if shortest <= at - start <= LONGEST_TOKEN:
-                    forms[count], starts[count], ends[count] = form, start, at
-                    count += 1
-                joiner = codes[at]
-                joined = 45 <= joiner <= 47 or joiner == 58 or joiner == 95 or 0x2010 <= joiner <= 0x2011
-                if not (joined and folded(codes[at + 1], folding) > IGNORED):
-                    if runs > 1 and digits and at - run_start <= LONGEST_TOKEN:
-                        forms[count] = _compound_form(codes, run_start, at, folding)
-                        starts[count], ends[count] = run_start, at
-                        count += 1
-                    runs = 0
-                    digits = False
-            at += 1
-        titled = first > offsets[part // 2]
-        for token in range(first, count):
-            if part % 2 == 0:
-                boosts[token] = _TITLE_BOOST
-            elif titled:
-                boosts[token] = 1
-            else:
-                boosts[token] = 1 + (_TITLE_BOOST - 1) * min(1.0, _LEAD_WORDS / (token - first + 1)) ** 2
+        while run < len(run_forms) and run_ends[run] < bounds[part + 1]:
+            start, end = np.int64(run_starts[run]), np.int64(run_ends[run])
+            forms[count], starts[count], ends[count] = run_forms[run], start, end
+            count += shortest <= end - start <= LONGEST_TOKEN
+            run += 1
+            if codes[end] != 32 and run < len(run_forms) and run_starts[run] == end + 1 and _joins(codes[end]):
+                continue
+            if run - first_joined > 1 and end - run_starts[first_joined] <= LONGEST_TOKEN:
+                starts[count], ends[count] = run_starts[first_joined], end
+                forms[count] = _compound_form(codes, starts[count], end, folding)
+                count += forms[count] != 0
+            first_joined = run
+        if part % 2 == 0:
+            boosts[first:count] = _TITLE_BOOST
+        elif first == offsets[part // 2]:
+            lead = boosts[first:count]
+            for place in range(len(lead)):
+                lead[place] += (_TITLE_BOOST - 1) * min(1.0, _LEAD_WORDS / (place + 1)) ** 2
         offsets[part // 2 + 1] = count
     return forms[:count], starts[:count], ends[:count], boosts[:count], offsets
 
 
 @kernel
+def _joins(code: int) -> bool:
+    return 45 <= code <= 47 or code == 58 or code == 95 or 0x2010 <= code <= 0x2011
+
+
+@kernel
 def _compound_form(codes: Codes, start: int, end: int, folding: Folding) -> np.uint64:
+    """The form of joined runs, or 0 if they hold no digit."""
     form = np.uint64(0)
+    digits = False
     for at in range(start, end):
         character = folded(codes[at], folding)
         if character > IGNORED:
             form = form * HASH_BASE + np.uint64(character)
+            digits |= character <= 57
         elif codes[at] == 46 or codes[at] == 47 or codes[at] == 58:
             form = form * HASH_BASE + np.uint64(codes[at])
-    return form
+    return form if digits else np.uint64(0)
 
 
 def fold(word: str, folding: Folding) -> str:

@@ -57,7 +57,7 @@ def test_explain_adds_up_to_the_score(tickets):
 
 def test_the_snippet_is_the_passage_that_matches(tickets):
     filler = "Nothing else is wrong here. " * 30
-    (passage,) = tickets.search(Query(text="printers Zorblax", explain=True)).passages(
+    (passage,) = tickets.search(Query(text="our printers Zorblax", explain=True)).passages(
         [f"<p>{filler}Our <b>printer</b> lost Zorblax. {filler}</p>"]
     )
     assert passage.text.startswith("… Our printer lost Zorblax.") and len(passage.text) < 260
