@@ -12,6 +12,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from app.errors import ServiceError
 from app.settings import Settings
 from indexing.errors import DamagedBuildError
 
@@ -32,8 +33,14 @@ class BuildFolders:
         self._settings.folder("builds")
         try:
             yield self._path(build_id)
-        except BaseException:
+        except BaseException as error:
             self.remove(build_id, force=True)
+            if isinstance(error, OSError):
+                raise ServiceError(
+                    f"The build could not be written: {error.strerror or error}. "
+                    f"Check the free space on the disk of {self._settings.data_dir}.",
+                    "write_failed",
+                ) from None
             raise
 
     def open(self, build_id: str) -> "Build":

@@ -55,8 +55,6 @@ def recorded(database: Database, job: Job) -> Iterator[None]:
     except BaseException as error:
         if isinstance(error, NearkinError):
             reason = str(error)
-        elif isinstance(error, OSError):
-            reason = f"The build could not be written: {error.strerror or error}. Check the data folder's disk."
         elif isinstance(error, KeyboardInterrupt | SystemExit):
             reason = "The job was interrupted. The last good build still serves; start another job."
         else:

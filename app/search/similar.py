@@ -98,7 +98,7 @@ def _response(
 ) -> dict[str, Any]:
     found = result.hits if len(rows) == len(result.hits) else [hit for hit in result.hits if hit.id in rows]
     shown = [rows[hit.id] for hit in found]
-    passages = result.passages([row[2] or row[1] for row in shown])
+    passages = result.passages([row[2] or row[1] for row in shown]) if shown else []
     label = live.label
     hits = []
     for hit, (_, title, _, reply, date, metadata), passage in zip(found, shown, passages, strict=True):

@@ -37,8 +37,10 @@ def test_a_stored_document_is_left_out_of_its_own_hits(server):
     }
 
 
-def test_a_text_that_shares_nothing_gets_no_hits(server):
-    found = similar(server, text="ъыъ щщщ")
+@pytest.mark.parametrize("text", ["ъыъ щщщ", "?!"])
+@pytest.mark.parametrize("option", ["explain", "exact", "collapse"])
+def test_a_text_that_shares_nothing_gets_no_hits(shared_server, text, option):
+    found = similar(shared_server(), text=text, **{option: True})
     assert (found["hits"], found["cluster"], found["confidence"]) == ([], None, 0)
 
 
