@@ -12,7 +12,7 @@ from app import logs
 from app.api import problems
 from app.api.follower import Follower
 from app.api.gate import Gate
-from app.api.routes import builds, clusters, collections, documents, health, similar
+from app.api.routes import builds, clusters, collections, documents, health, page, similar
 from app.settings import Settings
 from app.store.database import Database
 
@@ -24,6 +24,7 @@ ROUTERS = (
     collections.router,
     health.router,
     health.probes,
+    page.router,
 )
 
 _DESCRIPTION = """Finds the documents most like a text, and the cluster that it belongs to.
