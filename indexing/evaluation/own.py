@@ -35,7 +35,7 @@ def embeddings_for(records: Sequence[Record], options: BuildOptions) -> Iterator
 class Own:
     def __init__(self, records: Sequence[Record], options: BuildOptions, embeddings: Embeddings) -> None:
         texts = prepared(records, options)
-        pretrained = embeddings(records, remember=True)
+        pretrained = embeddings.of_sample(records, None, lambda _: None)
         trained = train_encoder(texts, *languages_of(texts, options), pretrained, options, lambda _: None)
         self.model = replace(Model.blank(options), encoder=replace(trained.encoder, sentences=embeddings.sentences))
         self._vectors, self._embeddings = trained.vectors, embeddings

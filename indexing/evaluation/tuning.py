@@ -94,10 +94,10 @@ def tune(
         trials, curves = [best], []
         for stage in stages:
             grid = [best.settings | dict(zip(stage, values, strict=True)) for values in product(*stage.values())]
-            tried = [validation.trial(settings) for settings in grid]
+            tried = [validation.trial(settings) for settings in list(filter(_has_a_channel, grid)) or grid]
             best = max([best, *tried], key=lambda trial: trial.scores[plan.metric])
             trials += tried
-            curves += [_curve(name, values, tried, plan) for name, values in stage.items() if len(values) > 1]
+            curves += [_curve(name, tried, plan) for name, values in stage.items() if len(values) > 1]
         current, winner = final.trial({}), final.trial(best.settings)
         gain = estimate(final.values(best.settings)[plan.metric] - final.values({})[plan.metric], -1)
     return Tuning(
@@ -114,6 +114,13 @@ def tune(
     )
 
 
-def _curve(name: str, values: Sequence[Setting], trials: list[Trial], plan: TuningPlan) -> Curve:
+def _has_a_channel(settings: Settings) -> bool:
+    """A grid over weights has a corner where nothing is left to match by."""
+    both_off = settings.get("dense_weight") == settings.get("lexical_weight") == 0
+    return not both_off or bool(settings.get("subword_weight") or settings.get("pretrained_weight"))
+
+
+def _curve(name: str, trials: list[Trial], plan: TuningPlan) -> Curve:
+    values = list(dict.fromkeys(trial.settings[name] for trial in trials))
     scores = [max(trial.scores[plan.metric] for trial in trials if trial.settings[name] == value) for value in values]
-    return Curve(setting=name, values=list(values), scores=scores)
+    return Curve(setting=name, values=values, scores=scores)

@@ -124,6 +124,11 @@ def test_the_winner_is_chosen_on_validation_and_reported_on_the_test_split():
     assert [(curve.setting, curve.scores[1]) for curve in found.curves] == [("normalizer", 1), ("window", 1)]
 
 
+def test_a_grid_over_weights_passes_over_the_corner_with_none():
+    axes = {"dense_weight": (0, 1), "lexical_weight": (0, 1), "subword_weight": (0,)}
+    assert len(tune(drawn(desk()), OPTIONS, TuningPlan(), axes).trials) == 1 + 3
+
+
 def test_the_collections_settings_win_a_tie_and_a_walk_takes_one_setting_at_a_time():
     axes = {"epochs": (5, 10), "vector_size": (16, 32)}
     found = tune(drawn(desk()), OPTIONS, TuningPlan(search="stepwise"), axes)
