@@ -6,7 +6,7 @@ The array has shape (2^n, 2): a key, and its value plus one. Zero in the second 
 import numpy as np
 
 from indexing.arrays import Array, Hashes, Ints
-from indexing.kernels import kernel, prefetch
+from indexing.kernels import int64, kernel, prefetch
 
 MISSING = -1
 _MIX = np.uint64(0x9E3779B97F4A7C15)
@@ -29,7 +29,7 @@ def table_items(table: Hashes) -> tuple[Hashes, Hashes]:
 def home_slot(key: np.uint64, slots: int) -> int:
     """Where the search for a key starts, among a power of two of slots."""
     mixed = (key ^ (key >> _HALF)) * _MIX
-    return int(np.int64(mixed >> _HALF)) & (slots - 1)
+    return int64(mixed >> _HALF) & (slots - 1)
 
 
 @kernel
@@ -57,5 +57,5 @@ def look_up(table: Hashes, keys: Hashes) -> Ints:
     for i in range(len(keys)):
         if i + _AHEAD < len(keys):
             prefetch(table, 2 * home_slot(keys[i + _AHEAD], len(table)))
-        values[i] = np.int64(table[_slot(table, keys[i]), 1]) - 1
+        values[i] = int64(table[_slot(table, keys[i]), 1]) - 1
     return values

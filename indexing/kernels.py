@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
+import numpy as np
 from llvmlite import ir
 from numba import njit, types
 from numba.core import cgutils
@@ -11,6 +12,9 @@ from numba.extending import intrinsic
 from indexing.arrays import Array
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+
+int64 = cast(Callable[[Any], int], np.int64)
+"""Inside a kernel, Python's `int` keeps a value's narrow or unsigned type; this widens it."""
 
 
 def kernel(function: _Function) -> _Function:
@@ -23,7 +27,7 @@ def _prefetch(_context: Any, array: Any, index: Any) -> Any:
         data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
         address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
         shape = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
-        function = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
+        function = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")  # type: ignore[no-untyped-call]
         for_reading, all_levels, data_cache = (cgutils.int32_t(flag) for flag in (0, 3, 1))
         builder.call(function, [address, for_reading, all_levels, data_cache])
 

@@ -23,7 +23,7 @@ _FEWEST_PROBES = 30
 
 def recall_target(given: float | None, documents: int) -> float:
     """Small collections can afford nearly exact answers."""
-    return given or (0.998 if documents <= 10_000 else 0.985)
+    return given or (0.998 if documents <= 10_000 else 0.988)
 
 
 def calibrate_efforts(

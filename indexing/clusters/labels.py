@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from indexing.arrays import Ints
+from indexing.arrays import Array, Ints
 from indexing.model.vectors import Vectors
 from indexing.text.analyser import Analyser
 from indexing.text.stop_words import STOP_WORDS
@@ -28,7 +28,7 @@ def keywords_of(
         np.concatenate([stop_terms(analyser, language) for language in STOP_WORDS]),
     ).astype(np.uint32)
     weights = vectors.sparse(terms)
-    overall = weights.mean(axis=0)
+    overall: Array = weights.mean(axis=0)
     keywords = []
     for cluster in range(count):
         members = weights[np.flatnonzero(labels == cluster)]

@@ -26,7 +26,7 @@ def group(vectors: Vectors, count: int | None, seed: int, start: Ints | None = N
     """Clusters rows that come in random order; see `find_clusters`. No cluster is empty."""
     floats = vectors.floats()
     points = unit_rows(floats)
-    (placed,) = points.any(axis=1).nonzero()
+    placed = np.flatnonzero(points.any(axis=1))
     rule = np.zeros((points.shape[1], 1), np.float32)
     if len(placed) > 1:
         rule = find_clusters(points[placed], count, seed, None if start is None else start[placed])

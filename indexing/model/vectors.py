@@ -33,12 +33,13 @@ class Vectors(NamedTuple):
     weights: NDArray[np.int16]
 
     def take(self, rows: Ints) -> Self:
-        return self._make([*(array[rows] for array in self[:3]), *take_runs(rows, *self[3:])])
+        return type(self)(self.dense[rows], self.pretrained[rows], self.scales[rows], *take_runs(rows, *self[3:]))
 
     def row(self, row: int) -> Self:
+        one = slice(row, row + 1)
         start, end = self.offsets[row : row + 2]
         sparse = np.array([0, end - start]), self.features[start:end], self.weights[start:end]
-        return self._make([*(array[row : row + 1] for array in self[:3]), *sparse])
+        return type(self)(self.dense[one], self.pretrained[one], self.scales[one], *sparse)
 
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from indexing.arrays import Array, Features, Floats, Ints
-from indexing.kernels import kernel, prefetch
+from indexing.kernels import int64, kernel, prefetch
 from indexing.model.vectors import SPARSE_UNIT
 from indexing.text.features import CODE, TRIGRAM, UNKNOWN, Counts, kind_of
 
@@ -40,7 +40,7 @@ def weigh(counts: Counts, languages: Ints, idf: Floats, first_code: int, first_t
         term_energy = trigram_energy = 0.0
         boundary = counts.offsets[text]
         for i in range(counts.offsets[text], counts.offsets[text + 1]):
-            feature, count = np.int64(counts.features[i]), counts.values[i]
+            feature, count = int64(counts.features[i]), counts.values[i]
             kind = kind_of(feature, first_code, first_trigram)
             column = feature if feature < UNKNOWN else idf.shape[1] - 3 + kind
             units[i] = (1 + np.log(count) if count > 1 else count) * idf[languages[text], column]
@@ -93,7 +93,7 @@ def quantise(vectors: Floats) -> NDArray[np.int8]:
 def _length(vector: NDArray[np.int8]) -> float:
     energy = 0
     for j in range(len(vector)):
-        energy += np.int64(vector[j]) ** 2
+        energy += int64(vector[j]) ** 2
     return float(np.sqrt(energy))
 
 
@@ -123,7 +123,7 @@ def blend(
         codes = uncovered = 0.0
         boundary = start
         for i in range(start, end):
-            kind = kind_of(np.int64(counts.features[i]), first_code, first_trigram)
+            kind = kind_of(int64(counts.features[i]), first_code, first_trigram)
             boundary += kind != TRIGRAM
             if kind == CODE:
                 codes += units[i] ** 2

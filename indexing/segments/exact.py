@@ -52,4 +52,4 @@ def exact_hits(
 
 
 def _scores(distances: Array, offset: float) -> Ints:
-    return np.minimum(SCORE_UNIT, np.floor((offset - distances**2) / 2 * SCORE_UNIT + 0.5)).astype(np.int64)
+    return np.asarray(np.minimum(SCORE_UNIT, np.floor((offset - distances**2) / 2 * SCORE_UNIT + 0.5)), np.int64)

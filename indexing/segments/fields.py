@@ -40,7 +40,8 @@ class Fields(NamedTuple):
 
     @classmethod
     def of(cls, documents: Iterable[Mapping[str, Sequence[Value]]], clusters: Iterable[int]) -> Self:
-        lengths, columns, keys = [], [], []
+        lengths, columns = [], []
+        keys: list[float] = []
         for fields, cluster in zip(documents, clusters, strict=True):
             before = len(keys)
             for field, values in (*fields.items(), (CLUSTER_FIELD, [cluster] if cluster >= 0 else ())):

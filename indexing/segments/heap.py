@@ -1,9 +1,7 @@
 """A max-heap of whole numbers in the front of an array, for kernels."""
 
-import numpy as np
-
 from indexing.arrays import Ints
-from indexing.kernels import kernel
+from indexing.kernels import int64, kernel
 
 
 @kernel
@@ -31,5 +29,5 @@ def pop(heap: Ints, size: int) -> int:
     """The largest item; the heap is then one shorter than `size`."""
     top = int(heap[0])
     heap[0] = heap[size - 1]
-    sift(heap, size - 1, np.int64(0))
+    sift(heap, size - 1, int64(0))
     return top

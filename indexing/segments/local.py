@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
 from indexing import ann
-from indexing.arrays import Array, Hashes, Ints, Mask, Strings, map_arrays, save_arrays
+from indexing.arrays import Array, Floats, Hashes, Ints, Mask, Strings, map_arrays, save_arrays
 from indexing.hashtable import look_up, make_table
 from indexing.manifest import Efforts
 from indexing.model.vectors import SCORE_UNIT, Vectors
@@ -31,10 +31,10 @@ _ALL = 1 << 40
 _NO_ROWS = np.zeros(0, np.int64)
 # What one unit of effort buys.
 _POSTINGS, _SHORTLIST, _PROPOSALS, _SCANNED = 3000, 100, 26, 1000
-_CLEAR_LEAD = 0.22
+_FILTERED = 1.4
+"""Matches are weaker under a filter, and so harder to tell apart."""
+_CLEAR_LEAD = 0.18
 """As a share of the k-th score. Below this lead, misses become common."""
-_NEAR = 0.6
-"""The cosine with the query within which an index is trusted under a filter."""
 
 _scratch = threading.local()
 
@@ -97,7 +97,7 @@ class LocalSegment:
         return cls(rows, Postings(*postings), FieldIndex(*field_index), *lookups, known_features, index, efforts)
 
     def search(self, query: Vectors, k: int, conditions: Conditions, excluded: Sequence[str]) -> list[Hit]:
-        effort = self.efforts and (self.efforts.short if is_short(query) else self.efforts.long)
+        effort = (self.efforts.short if is_short(query) else self.efforts.long) if self.efforts else None
         return self.rows.hits(*self.top(query, k, self.select(conditions), self.places(excluded), effort))
 
     def top(
@@ -112,31 +112,37 @@ class LocalSegment:
             return _NO_ROWS, _NO_ROWS
         scratch = _scratch_arrays(len(self.rows), self.known_features)
         given = tuple(query), *self._arrays, selection.mask, excluded
+        dense = query.floats() if query.scales.any() else None
         if effort is not None:
-            effort *= max(1.0, (k + len(excluded) / 4) / 10) ** 0.75
-            dense = query.floats()
-            reach = float(dense[0].dot(dense[0]))
-            index, retried = self.index, False
+            effort *= max(1.0, (k + len(excluded) / 4) / 10) ** 0.75 * (1 if selection.bitmap is None else _FILTERED)
+            retried = False
             while effort * _SHORTLIST < len(self.rows):
-                count = max(int(effort * _PROPOSALS), 2 * k)
-                if index is None or selection.count <= effort * _SCANNED:
-                    index, proposed = None, selection.rows
-                else:
-                    proposed = (
-                        index.search(dense, count, effort, selection.bitmap, selection.share) if reach else _NO_ROWS
-                    )
+                proposed = self._propose(dense, max(int(effort * _PROPOSALS), 2 * k), effort, selection)
                 sizes = k, int(effort * _POSTINGS), max(int(effort * _SHORTLIST), 4 * k)
-                rows, scores, lead, farthest = top_rows(*given, proposed, *sizes, *scratch)
-                if index and reach and selection.bitmap is not None and farthest < _NEAR * reach:
-                    # The filter rules out the query's surroundings, and an index cannot rank what lies far away.
-                    index = None
-                elif len(rows) == k and (retried or lead * SCORE_UNIT >= _CLEAR_LEAD * scores[-1]):
+                rows, scores, lead = top_rows(*given, proposed, *sizes, *scratch)
+                if len(rows) == k and (retried or lead * SCORE_UNIT >= _CLEAR_LEAD * scores[-1]):
                     return rows, scores
-                elif not reach and lead == np.inf:
-                    return rows, scores
-                else:
-                    effort, retried = 3 * effort, True
-        return top_rows(*given, selection.rows if query.scales.any() else _NO_ROWS, k, _ALL, _ALL, *scratch)[:2]
+                if lead == np.inf and dense is None:
+                    break
+                effort, retried = 3 * effort, True
+        return top_rows(*given, _NO_ROWS if dense is None else selection.rows, k, _ALL, _ALL, *scratch)[:2]
+
+    def _propose(self, dense: Floats | None, count: int, effort: float, selection: Selection) -> Ints:
+        """Rows that the dense channels speak for; or all allowed rows, where an index is no help."""
+        if dense is None:
+            return _NO_ROWS
+        if self.index is None or selection.count <= effort * _SCANNED:
+            return selection.rows
+        nearest = self.index.search(dense, count, effort, None, 1.0)
+        if selection.bitmap is None:
+            return nearest
+        nearby_share = np.count_nonzero(selection.mask[nearest] & (nearest >= 0)) / count
+        if nearby_share < selection.share / 4:
+            # The filter rules out the query's surroundings, and an index cannot rank what lies far away.
+            return selection.rows
+        return (
+            nearest if nearby_share > 0.7 else self.index.search(dense, count, effort, selection.bitmap, nearby_share)
+        )
 
     def count(self, conditions: Conditions) -> int:
         return self.select(conditions).count
@@ -201,7 +207,7 @@ def _id_keys(ids: Collection[str]) -> Hashes:
 
 def _scratch_arrays(rows: int, features: int) -> tuple[NDArray[np.int32], NDArray[np.int16]]:
     """This thread's zeroed arrays, of at least these sizes. All segments share them."""
-    sums, lookup = getattr(_scratch, "arrays", (_NO_ROWS, _NO_ROWS))
+    sums, lookup = getattr(_scratch, "arrays", None) or (np.zeros(0, np.int32), np.zeros(0, np.int16))
     if len(sums) <= rows or len(lookup) <= features:
         sums, lookup = np.zeros(max(len(sums), rows + 1), np.int32), np.zeros(max(len(lookup), features + 1), np.int16)
         _scratch.arrays = sums, lookup

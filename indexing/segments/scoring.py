@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from indexing.arrays import Features, Ints, Mask
-from indexing.kernels import kernel, prefetch
+from indexing.kernels import int64, kernel, prefetch
 from indexing.model.vectors import SCORE_UNIT, SPARSE_UNIT
 from indexing.segments.heap import heapify, pop, sift
 from indexing.segments.postings import lists_of
@@ -40,11 +40,11 @@ def top_rows(
     shortlist: int,
     sums: Int32s,
     lookup: NDArray[np.int16],
-) -> tuple[Ints, Ints, float, float]:
-    """The best rows, their scores in SCORE_UNITs, and two signs of how far to trust them.
+) -> tuple[Ints, Ints, float]:
+    """The best rows, their scores in SCORE_UNITs, and how far to trust them.
 
-    The first is the k-th score's lead over a row that just failed to be a candidate both ways; it is infinite
-    if all postings were read. The second is the lowest dense score among the proposals.
+    That is the k-th score's lead over a row that just failed to be a candidate both ways; it is infinite
+    if all postings were read.
 
     Reads `budget` postings and takes the `shortlist` best rows that they give, and the `proposed` rows.
     An empty `allowed` allows all. `sums` (rows) and `lookup` (known features) are zero, and are left so.
@@ -64,10 +64,10 @@ def top_rows(
     if read == 1:
         best = np.full(k, -_LOWEST, np.int64)
         for i in range(len(rows)):
-            _offer(best, dense[i], partial[i], ranks, rows[i])
+            _offer(best, dense[i], int64(partial[i]), ranks, rows[i])
     else:
         best = _rescore(query, vectors, ranks, rows, partial, dense, k, gain, shortlist, lookup)
-    farthest = np.inf if proposals >= k else -np.inf
+    farthest = np.inf if proposals else 0.0
     for score in dense[:proposals]:
         farthest = min(farthest, score)
     lead = np.inf if read == 1 else ((-best[0] >> 32) - max(0.0, farthest) - floor * gain) / SCORE_UNIT
@@ -77,10 +77,10 @@ def top_rows(
         found += key != -_LOWEST
     top, scores = np.empty(found, np.int64), np.empty(found, np.int64)
     for size in range(k, 0, -1):
-        key = -pop(best, size)
+        worst = -pop(best, size)
         if size <= found:
-            top[size - 1], scores[size - 1] = by_rank[_ROW - (key & _ROW)], key >> 32
-    return top, scores, lead, farthest / SCORE_UNIT
+            top[size - 1], scores[size - 1] = by_rank[_ROW - (worst & _ROW)], worst >> 32
+    return top, scores, lead
 
 
 @kernel
@@ -92,14 +92,14 @@ def _accumulate(
     table, offsets, rows, values = postings
     lists = lists_of(table, features)
     heap = np.empty(len(lists), np.int64)
-    size = total = np.int64(0)
+    size = total = int64(0)
     energy = read = 0.0
     for number in lists:
         prefetch(offsets, max(0, number))
     for i, number in enumerate(lists):
         if number >= 0:
             length = offsets[number + 1] - offsets[number]
-            heap[size] = np.int64(1e7 * np.log1p(float(weights[i]) ** 2 / length)) << 32 | i
+            heap[size] = int64(1e7 * np.log1p(float(weights[i]) ** 2 / length)) << 32 | i
             size += 1
             total += length
             energy += float(weights[i]) ** 2
@@ -165,8 +165,8 @@ def _candidates(
 @kernel
 def _dense_scores(query: Any, vectors: Any, rows: Int32s) -> NDArray[np.float64]:
     scores = np.zeros(len(rows))
-    _add_products(scores, rows, query[0][0], query[2][0, 0], vectors[0], vectors[2], np.int64(0))
-    _add_products(scores, rows, query[1][0], query[2][0, 1], vectors[1], vectors[2], np.int64(1))
+    _add_products(scores, rows, query[0][0], query[2][0, 0], vectors[0], vectors[2], int64(0))
+    _add_products(scores, rows, query[1][0], query[2][0, 1], vectors[1], vectors[2], int64(1))
     return scores
 
 
@@ -178,7 +178,7 @@ def _add_products(scores: Any, rows: Int32s, query: Any, scale: float, matrix: A
     flat = matrix.reshape(-1)
     for i in range(len(rows)):
         if i + _GROUP < len(rows):
-            prefetch(scales, 2 * np.int64(rows[i + _GROUP]))
+            prefetch(scales, 2 * int64(rows[i + _GROUP]))
             for line in range(0, width, 64):
                 prefetch(flat, rows[i + _GROUP] * width + line)
         start = np.uint64(rows[i] * width)
@@ -225,7 +225,7 @@ def _rescore(
         taken = min(_GROUP, size)
         for member in range(taken):
             group[member] = pop(heap, size - member) & _ROW
-            prefetch(offsets, np.int64(rows[group[member]]))
+            prefetch(offsets, int64(rows[group[member]]))
         size -= taken
         for i in group[:taken]:
             for at in range(offsets[rows[i]], min(offsets[rows[i] + 1], offsets[rows[i]] + 256), 16):
@@ -241,7 +241,7 @@ def _rescore(
                     for place in unknown[:count]:
                         product += query[5][place] * weights[at] * (query[4][place] == features[at])
             slack = max(slack, product * _SPARSE_SCORE - partial[i] * gain)
-            _offer(best, dense[i], np.int32(product), ranks, rows[i])
+            _offer(best, dense[i], int64(product), ranks, rows[i])
         settled = (
             len(heap) - size >= max(k + _GROUP, shortlist // 6) and (heap[0] >> 32) + slack <= (-best[0] >> 32) + 1
         )
@@ -256,7 +256,7 @@ def _promising(dense: NDArray[np.float64], partial: Int32s, gain: float, most: i
     """A heap of (estimate, candidate) keys, for the `most` candidates with the best estimates."""
     heap = np.empty(min(most, len(dense)), np.int64)
     for i in range(len(dense)):
-        key = -(np.int64(dense[i] + partial[i] * gain) << 32 | i)
+        key = -(int64(dense[i] + partial[i] * gain) << 32 | i)
         if i < len(heap):
             heap[i] = key
         else:
@@ -264,7 +264,7 @@ def _promising(dense: NDArray[np.float64], partial: Int32s, gain: float, most: i
                 heapify(heap, i)
             if key < heap[0]:
                 heap[0] = key
-                sift(heap, len(heap), np.int64(0))
+                sift(heap, len(heap), int64(0))
     for i in range(len(heap)):
         heap[i] = -heap[i]
     heapify(heap, len(heap))
@@ -273,9 +273,9 @@ def _promising(dense: NDArray[np.float64], partial: Int32s, gain: float, most: i
 
 @kernel
 def _offer(best: Ints, dense: float, sparse: int, ranks: Int32s, row: int) -> None:
-    score = min(SCORE_UNIT, np.int64(np.floor(dense + sparse * _SPARSE_SCORE + 0.5)))
+    score = min(SCORE_UNIT, int64(np.floor(dense + sparse * _SPARSE_SCORE + 0.5)))
     if (score > 0 or sparse > 0) and score >= -best[0] >> 32:
         key = -(score << 32 | (_ROW - ranks[row]))
         if key < best[0]:
             best[0] = key
-            sift(best, len(best), np.int64(0))
+            sift(best, len(best), int64(0))

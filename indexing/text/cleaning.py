@@ -31,7 +31,8 @@ _FAREWELL = re.compile(
     r"(?:(?:best|kind|warm|with best) )?regards|best wishes|(?:yours )?sincerely|с уважением|с наилучшими \w+"
     r"|pagarbiai|su pagarba)[ \t]*+[,\r\n]"
     r"|\n[ \t]*+(?:sent from my|get outlook for|отправлено (?:с|из) (?:моего|мобильн|iphone|ipad)|išsiųsta iš mano)"
-    r"|\n[ \t]*+(?:thanks|thank you|cheers|best|спасибо|ačiū),\s*\n(?-i:[A-ZА-ЯĄ-Ž])\w++(?: \w++){0,2}[ \t]*+(?:[\r\n]|$)",
+    r"|\n[ \t]*+(?:thanks|thank you|cheers|best|спасибо|ačiū),\s*\n"
+    r"(?-i:[A-ZА-ЯĄ-Ž])\w++(?: \w++){0,2}[ \t]*+(?:[\r\n]|$)",
     re.I,
 )
 _FAREWELL_HINTS = (

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from indexing.arrays import Features, Ints
+from indexing.arrays import Array, Features, Ints
 from indexing.hashtable import MISSING, home_slot, look_up
 from indexing.kernels import kernel
 from indexing.results import Passage
@@ -21,7 +21,7 @@ _SENTENCE_ENDS = tuple(map(ord, ".!?…"))
 
 
 def best_passages(
-    texts: Sequence[str], analyser: Analyser, query: Analysis, features: Features, weights: Ints, marked: bool
+    texts: Sequence[str], analyser: Analyser, query: Analysis, features: Features, weights: Array, marked: bool
 ) -> list[Passage]:
     """About 240 characters of each text. `features` and `weights` are the query's sparse vector."""
     if analyser.options.strip_markup:
@@ -66,7 +66,7 @@ def _spans(codes: Codes, lengths: Ints, firsts: Ints) -> Ints:
     return spans
 
 
-def _marks(snippet: str, analyser: Analyser, features: Features, weights: Ints) -> list[tuple[int, int]]:
+def _marks(snippet: str, analyser: Analyser, features: Features, weights: Array) -> list[tuple[int, int]]:
     """The spans of the query's weightier words; one that holds others, such as a code, replaces them."""
     analysis = analyser.analyse([("", snippet)])
     matches = _matches(analysis.terms, features)
@@ -101,7 +101,7 @@ def _matches(terms: Ints, features: Features) -> Ints:
 
 
 @kernel
-def _best_windows(matches: Ints, weights: Ints, starts: Ints, ends: Ints, offsets: Ints) -> Ints:
+def _best_windows(matches: Ints, weights: Array, starts: Ints, ends: Ints, offsets: Ints) -> Ints:
     """For each text, where the window starts whose distinct query terms weigh most."""
     best = np.zeros(len(offsets) - 1, np.int64)
     held = np.zeros(len(weights), np.int32)

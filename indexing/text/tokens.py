@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from indexing.arrays import Floats, Hashes, Ints, offsets_of
-from indexing.kernels import kernel
+from indexing.kernels import int64, kernel
 
 Folding = NDArray[np.uint16]
 """For each character of the basic plane: SEPARATOR, IGNORED, or the character that it is read as."""
@@ -72,7 +72,7 @@ def tokenise(parts: Sequence[str], folding: Folding, shortest: int) -> Tokens:
 
 @kernel
 def folded(code: int, folding: Folding) -> int:
-    return int(np.int64(folding[code])) if code < 0x10000 else SEPARATOR
+    return int64(folding[code]) if code < 0x10000 else SEPARATOR
 
 
 @kernel
@@ -92,7 +92,7 @@ def _runs(codes: Codes, folding: Folding) -> tuple[Hashes, NDArray[np.int32], ND
         inside = np.uint64(character != SEPARATOR)
         count += np.uint64(form != 0) & (inside ^ np.uint64(1))
         form = (form * HASH_BASE + character) & -inside
-        start += (at + 1 - start) & (np.int64(inside) - 1)
+        start += (at + 1 - start) & (int64(inside) - 1)
     return forms[:count], starts[:count], ends[:count]
 
 
@@ -112,16 +112,16 @@ def _tokenise(codes: Codes, bounds: Ints, folding: Folding, shortest: int) -> tu
     for part in range(len(bounds) - 1):
         first = count
         while run < len(run_forms) and run_ends[run] < bounds[part + 1]:
-            start, end = np.int64(run_starts[run]), np.int64(run_ends[run])
+            start, end = int64(run_starts[run]), int64(run_ends[run])
             forms[count], starts[count], ends[count] = run_forms[run], start, end
-            count += shortest <= end - start <= LONGEST_TOKEN
+            count += int64(shortest <= end - start <= LONGEST_TOKEN)
             run += 1
             if codes[end] != 32 and run < len(run_forms) and run_starts[run] == end + 1 and _joins(codes[end]):
                 continue
             if run - first_joined > 1 and end - run_starts[first_joined] <= LONGEST_TOKEN:
                 starts[count], ends[count] = run_starts[first_joined], end
                 forms[count] = _compound_form(codes, starts[count], end, folding)
-                count += forms[count] != 0
+                count += int64(forms[count] != 0)
             first_joined = run
         if part % 2 == 0:
             boosts[first:count] = _TITLE_BOOST
