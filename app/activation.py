@@ -75,8 +75,11 @@ def _unknown(build_id: str) -> NotFoundError:
     return NotFoundError(f"This collection keeps no build {build_id[:80]!r}. List its builds.", "build_not_found")
 
 
-def sweep(database: Database, *, force: bool = False) -> None:
-    """Fail the jobs that died, and remove the builds that are unfinished or discarded and not in use."""
+def sweep(database: Database, *, force: bool = False) -> bool:
+    """Fail the jobs that died, and remove the builds that are unfinished or discarded and not in use.
+
+    What a store that is away still holds waits for a later sweep: this one then returns False or, if forced, raises.
+    """
     jobs.reap(database)
     for build_id, collection_id in database.rows("SELECT id, collection_id FROM builds WHERE state = 'building'"):
         with database.lock(f"build-{collection_id}") as idle:
@@ -84,7 +87,19 @@ def sweep(database: Database, *, force: bool = False) -> None:
                 with database.write() as connection:
                     sql = "UPDATE builds SET state = 'discarded' WHERE id = ? AND state = 'building'"
                     execute(connection, sql, (build_id,))
-    folders = BuildFolders(database.settings)
-    for build_id in builds.discarded(database):
-        if folders.remove(build_id, force=force):
-            builds.forget(database, build_id)
+    folders, whole = BuildFolders(database.settings), True
+    # Listed first, so that a build that is begun meanwhile is not taken for one that another machine has swept.
+    if cached := folders.cached():
+        for build_id in cached - builds.wanted(database):
+            folders.remove(build_id, force=force)
+    for row in [row for row in builds.discarded(database) if folders.remove(row.id, force=force)]:
+        try:
+            folders.remove_elsewhere(row)
+        except UnavailableError as error:
+            if force:
+                raise
+            log("warning", "build_not_removed", build=row.id, detail=str(error))
+            whole = False
+        else:
+            builds.forget(database, row.id)
+    return whole

@@ -18,7 +18,7 @@ from app.build_folders import BuildFolders
 from app.errors import ConflictError, ServiceError
 from app.scratch import scratch_folder
 from app.settings import Settings
-from app.store import schema
+from app.store import builds, collections, schema
 from app.store.database import Database
 from app.store.statements import insert_rows
 from indexing.errors import DamagedBuildError
@@ -52,6 +52,12 @@ def back_up(database: Database, target: Path) -> dict[str, int]:
             for name, path in files.items():
                 archive.add(path, name)
     return totals
+
+
+def left_in_qdrant(database: Database) -> list[str]:
+    """The collections with a build whose rows are in Qdrant, which a backup does not copy."""
+    every = collections.every(database)
+    return [each.name for each in every if any(row.in_qdrant for row in builds.ready(database, each.id))]
 
 
 def restore(settings: Settings, source: Path) -> dict[str, int]:

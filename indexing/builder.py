@@ -112,7 +112,7 @@ def _write(
 
     progress("encode", 0)
     encoding = Encoding(made.model, made.embeddings, folder, dask)
-    blocks = encoding.rows(corpus, numbers, kept and kept.segment, lambda done: progress("encode", done))
+    blocks = encoding.rows(corpus, numbers, kept.segment if kept else None, lambda done: progress("encode", done))
     segment, index_name, documents, efforts, recall = index(blocks, encoding, made.sample, options, progress)
     model, target = encoding.model, recall_target(options.recall_target, documents)
     if not kept:

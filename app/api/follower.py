@@ -8,14 +8,13 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from indexing.searcher import warm_up
-
 from app.errors import NotFoundError
 from app.logs import log, origin
 from app.search.live import LiveCollections
 from app.store import collections
 from app.store.database import Database
 from indexing.errors import UnavailableError
+from indexing.searcher import warm_up
 
 _POLL_SECONDS = 0.5
 
@@ -55,13 +54,12 @@ class Follower:
             with suppress(UnavailableError):
                 if not self._follow():
                     pause *= 20
-                self.ready = True
 
     def _follow(self) -> bool:
         """Returns whether all went well. One collection's fault never holds up the others."""
         every = collections.every(self.searchers.database)
         self.searchers.retain({collection.id for collection in every})
-        sound = True
+        sound = reached = True
         for collection in every:
             if self._stop.is_set():
                 break
@@ -71,8 +69,10 @@ class Follower:
                 continue
             except UnavailableError as error:
                 log("warning", "collection_unavailable", collection=collection.name, detail=str(error))
-                sound = False
+                sound = reached = False
             except Exception as error:
                 log("error", "collection_failed", collection=collection.name, **origin(error))
                 sound = False
+        # A replica that could not fetch its builds must get no traffic.
+        self.ready |= reached
         return sound

@@ -6,11 +6,12 @@ from typing import Annotated
 
 import typer
 
-from app.backup import back_up
+from app.backup import back_up, left_in_qdrant
 from app.backup import restore as restore_backup
 from app.cli import calls, terminal
 from app.cli.calls import AsJson, CollectionName
 from app.cli.terminal import counted, note, say
+from app.errors import listed
 from app.jobs import reindexing
 from app.purge import compact
 from app.purge import purge as purge_collection
@@ -50,6 +51,11 @@ def backup(file: BackupFile, as_json: AsJson = False) -> None:
     with calls.existing_database() as database:
         calls.announce(database)
         _show("Saved", back_up(database, file), as_json)
+        if names := left_in_qdrant(database):
+            note(
+                f"The backup has the documents and models of {listed(names)}, and not their vectors in Qdrant. "
+                "If Qdrant no longer has them after a restore, run `nearkin index`."
+            )
 
 
 @commands.command()

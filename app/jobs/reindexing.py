@@ -16,6 +16,7 @@ from app.store.builds import BuildRow
 from app.store.corpus import StoredCorpus
 from app.store.database import Database
 from app.store.jobs import Job
+from indexing.engines import QDRANT
 from indexing.errors import EmptyCorpusError, NearkinError, UnavailableError
 from indexing.options import BuildOptions
 
@@ -97,30 +98,44 @@ def _turn(database: Database, job: Job, progress: Progress) -> Iterator[None]:
 
 
 def _build(database: Database, job: Job, progress: Progress, accept_worse: bool) -> BuildRow:
+    database.settings.require_extras()
+    folders, engines = BuildFolders(database.settings), database.settings.engines
     with database.write() as connection:
         collection = collections.lock(connection, job.collection_id)
         require_documents(collection)
         asked = orjson.loads(collection.build_options) | orjson.loads(job.options)
+        if asked.get("ann") == QDRANT:
+            engines.require_qdrant()
         row = builds.begin(connection, collection, asked)
         if not jobs.advance(connection, job.id, status="running", started_at=row.created_at):
             raise _stopped()
 
     from indexing import builder
 
-    earlier, previous = activation.first_sound(database, builds.from_active(database, collection))
-    with BuildFolders(database.settings).writing(row.id) as folder:
-        manifest = builder.build(
-            StoredCorpus(database, collection),
-            folder,
-            BuildOptions(**asked),
-            previous=previous,
-            accept_worse=accept_worse,
-            # Rows that are reused keep their dates as the earlier zone read them.
-            retrain=job.retrain or (earlier is not None and earlier.timezone != row.timezone),
-            first_cluster_id=collection.next_cluster_id,
-            progress=_Reporter(database, job, builder.STAGES, progress),
-        )
-    return _activate(database, job, row, manifest)
+    report = _Reporter(database, job, builder.STAGES, progress)
+    # A collection can leave a Qdrant that is gone for good.
+    within_reach = [each for each in builds.from_active(database, collection) if engines.qdrant or not each.in_qdrant]
+    try:
+        with folders.writing(row.id, lambda: report(builder.STAGES[-1], 1.0)) as folder:
+            earlier, previous = activation.first_sound(database, within_reach)
+            manifest = builder.build(
+                StoredCorpus(database, collection),
+                folder,
+                BuildOptions(**asked),
+                previous=previous,
+                accept_worse=accept_worse,
+                # Rows that are reused keep their dates as the earlier zone read them.
+                retrain=job.retrain or (earlier is not None and earlier.timezone != row.timezone),
+                first_cluster_id=collection.next_cluster_id,
+                engines=engines,
+                progress=report,
+            )
+        return _activate(database, job, row, manifest)
+    except ConflictError:
+        # If the collection was removed, the build's row may have been swept before its files were all stored.
+        with suppress(UnavailableError):
+            folders.remove_elsewhere(row)
+        raise
 
 
 def _activate(database: Database, job: Job, row: BuildRow, manifest: "Manifest") -> BuildRow:

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 
 from app import activation
+from app.build_folders import BuildFolders
 from app.errors import NotFoundError
 from app.logs import log, origin
 from app.store import collections, jobs
@@ -17,6 +18,7 @@ from indexing.errors import UnavailableError
 
 _POLL_SECONDS = 0.5
 _STOP_SECONDS = 5
+_SWEEP_RETRY_SECONDS = 10
 _FEWEST_CHANGES = 500
 
 
@@ -34,6 +36,10 @@ class Scheduler:
         self._database = database
         self._environment = {**environment, **database.settings.environment()}
         self._processes: dict[jobs.Job, subprocess.Popen[bytes]] = {}
+        self._next_sweep = 0.0
+        # Wrong settings for the store are raised here, and not in the thread.
+        database.settings.require_extras()
+        BuildFolders(database.settings)
 
     @contextmanager
     def running(self) -> Iterator[None]:
@@ -67,7 +73,8 @@ class Scheduler:
 
     def tick(self) -> None:
         self._collect()
-        activation.sweep(self._database)
+        if time.monotonic() >= self._next_sweep and not activation.sweep(self._database):
+            self._next_sweep = time.monotonic() + _SWEEP_RETRY_SECONDS
         self._queue_rebuilds()
         self._start()
 

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
 import orjson
-from indexing.searcher import Searcher
 
 from app import activation
+from app.build_folders import BuildFolders
 from app.logs import log
 from app.search import filters
 from app.store import builds, collections, corpus
@@ -18,6 +18,7 @@ from app.store.database import Database
 from indexing.errors import UnavailableError
 from indexing.options import BuildOptions
 from indexing.records import Condition
+from indexing.searcher import Searcher
 
 _BATCH = 200
 _QUICK_CHANGES, _QUICK_BYTES = 16, 32_768
@@ -55,7 +56,7 @@ class LiveCollection:
         # A build read its dates in one zone, and so must the filters and the changes that join it.
         self.zone = ZoneInfo(row.timezone) if row else collection.zone
         self.searcher = Searcher(build) if build else Searcher(None, options)
-        self.is_light = options.encoder is None
+        self.is_light = options.encoder is None and not (row and row.in_qdrant)
         """Whether a short query takes well under a millisecond of this process, and waits for nothing."""
         self.change = self.searcher.change
         self.revision = -1
@@ -118,6 +119,7 @@ class LiveCollections:
         """With `followed`, the caller undertakes to call `follow` every second or so."""
         self.database = database
         self._followed = followed
+        self._folders = BuildFolders(database.settings)
         self._live: dict[int, LiveCollection] = {}
         self._loading: dict[int, threading.Lock] = {}
         self._later: dict[int, tuple[str | None, float]] = {}
@@ -137,9 +139,7 @@ class LiveCollections:
     def follow(self, collection: Collection) -> None:
         """Load the active build and the latest changes, so that queries need not."""
         live = self._live.get(collection.id)
-        build_id, not_before = self._later.get(collection.id, (None, 0.0))
-        waiting = build_id == collection.build_id and time.monotonic() < not_before
-        if live is None or not (_fits(live, collection) or waiting):
+        if live is None or not _fits(live, collection):
             live = self._load(collection.id)
         live.catch_up(Head.of(collection))
 
@@ -149,6 +149,11 @@ class LiveCollections:
             for collection_id in table.keys() - collection_ids:
                 table.pop(collection_id, None)
 
+    def _waits(self, collection: Collection) -> bool:
+        """Whether the active build was out of reach a moment ago."""
+        build_id, not_before = self._later.get(collection.id, (None, 0.0))
+        return build_id == collection.build_id and time.monotonic() < not_before
+
     def _serving(self, head: Head) -> LiveCollection | None:
         live = self._live.get(head.id)
         if live is None or live.wanted == head.build_id:
@@ -157,13 +162,16 @@ class LiveCollections:
         return live if later and later[0] == head.build_id else None
 
     def _keep_serving(self, collection: Collection) -> LiveCollection | None:
-        """The old searcher, if the new build is large. A rollback is never put off."""
+        """The old searcher, if the new build is large or has to be fetched. A rollback is never put off."""
         live = self._live.get(collection.id)
-        if not (self._followed and live and live.build_id) or collection.documents < _SLOW_TO_LOAD:
+        if not (self._followed and live and live.build_id) or collection.build_id is None:
+            return None
+        if collection.documents < _SLOW_TO_LOAD and not self._folders.must_fetch(collection.build_id):
             return None
         if [row.id for row in builds.ready(self.database, collection.id)[:1]] != [collection.build_id]:
             return None
-        self._later.setdefault(collection.id, (collection.build_id, 0.0))
+        if self._later.get(collection.id, (None,))[0] != collection.build_id:
+            self._later[collection.id] = (collection.build_id, 0.0)
         return live
 
     def _load(self, collection_id: int) -> LiveCollection:
@@ -171,7 +179,7 @@ class LiveCollections:
             # Read afresh, or a request that has waited here could bring back a build that has been replaced.
             collection = collections.by_id(self.database, collection_id)
             old = self._live.get(collection_id)
-            if old and _fits(old, collection):
+            if old and (_fits(old, collection) or self._waits(collection)):
                 return old
             try:
                 live = LiveCollection(self.database, collection)

@@ -11,6 +11,7 @@ from app.store import schema
 from app.store.collections import Collection
 from app.store.database import Database
 from app.store.statements import chunks, execute, marks
+from indexing.engines import QDRANT
 
 _table = schema.builds
 
@@ -32,6 +33,10 @@ class BuildRow(NamedTuple):
     def facts(self) -> dict[str, Any]:
         """The manifest of a ready build."""
         return dict(orjson.loads(self.manifest or "{}"))
+
+    @property
+    def in_qdrant(self) -> bool:
+        return bool(orjson.loads(self.options).get("ann") == QDRANT)
 
 
 _SELECT = f"SELECT {', '.join(BuildRow._fields)} FROM builds"
@@ -76,8 +81,13 @@ def discard_old(connection: Connection, collection_id: int, keep: int) -> None:
         execute(connection, f"UPDATE builds SET state = 'discarded' WHERE id IN ({marks(part)})", part)
 
 
-def discarded(database: Database) -> list[str]:
-    return [build_id for (build_id,) in database.rows("SELECT id FROM builds WHERE state = 'discarded'")]
+def discarded(database: Database) -> list[BuildRow]:
+    return [BuildRow._make(row) for row in database.rows(f"{_SELECT} WHERE state = 'discarded'")]
+
+
+def wanted(database: Database) -> set[str]:
+    """The ids of the builds that are ready or being made."""
+    return {build_id for (build_id,) in database.rows("SELECT id FROM builds WHERE state <> 'discarded'")}
 
 
 def forget(database: Database, build_id: str) -> None:

@@ -1,5 +1,6 @@
 """A collection as the engine sees it: a corpus to build from, and the changes since."""
 
+import tempfile
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 from zoneinfo import ZoneInfo
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
+_MOST_NUMBERS_HELD = 1_000_000
 _COLUMNS = "key, id, title, text, answer, date, metadata"
 _DELETIONS = "SELECT key, id, NULL, NULL, NULL, NULL, NULL FROM tombstones WHERE key > ? AND key <= ?"
 _VERSIONS = f"SELECT {_COLUMNS} FROM documents WHERE key > ? AND key <= ?"
@@ -36,15 +38,31 @@ class StoredCorpus:
         self._database = database
         self._id = collection.id
         self._zone = zone or collection.zone
+        self._documents = collection.documents
         self.change = collection.change
 
     def numbers(self) -> "NDArray[np.int64]":
         import numpy as np
 
+        if self._documents > _MOST_NUMBERS_HELD:
+            return self.mapped_numbers()
         # Asking by collection alone keeps the read within the index of ids, away from the texts.
         rows = self._database.rows("SELECT key FROM documents WHERE collection_id = ?", (self._id,))
         numbers = np.fromiter((key for (key,) in rows), np.int64, len(rows)) & CHANGE_MASK
         return np.sort(numbers[numbers <= self.change])
+
+    def mapped_numbers(self, page: int = 100_000) -> "NDArray[np.int64]":
+        """The same numbers in a temporary file, so that a large collection costs the indexer no memory."""
+        import numpy as np
+
+        last, end = key_of(self._id, 0), key_of(self._id, self.change)
+        sql = f"SELECT key FROM documents WHERE key > ? AND key <= ? ORDER BY key LIMIT {page:d}"
+        with tempfile.TemporaryFile(dir=self._database.settings.folder()) as file:
+            while rows := self._database.rows(sql, (last, end)):
+                last = rows[-1][0]
+                file.write((np.array(rows, np.int64) & CHANGE_MASK).tobytes())
+            file.flush()
+            return np.memmap(file, np.int64, "r") if file.tell() else np.zeros(0, np.int64)
 
     def read(self, numbers: Sequence[int]) -> list[Record]:
         records = []

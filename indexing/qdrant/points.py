@@ -51,7 +51,7 @@ def points_of(rows: Rows) -> Iterator[models.PointStruct]:
     for row in range(len(rows)):
         vector, span = rows.vectors.row(row), slice(*rows.fields.offsets[row : row + 2])
         columns, keys = rows.fields.columns[span], rows.fields.keys[span]
-        arrays = (*vector[:3], vector.features, vector.weights, columns, keys)
+        arrays: list[Array] = [*vector[:3], vector.features, vector.weights, columns, keys]
         packed = [b64encode(array.astype(kind).tobytes()).decode() for array, kind in zip(arrays, _TYPES, strict=True)]
         payload: dict[str, Any] = {ROW: [rows.ids[row], int(rows.changes[row]), int(rows.clusters[row]), *packed]}
         for column, key in zip(columns.tolist(), keys.tolist(), strict=True):

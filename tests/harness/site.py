@@ -33,9 +33,9 @@ def unique_name():
 class Site:
     """`run` and `serve` start processes. The other methods work in this process, which has the libraries loaded."""
 
-    def __init__(self, folder, database_url=None):
+    def __init__(self, folder, database_url=None, **settings):
         self.folder = folder
-        self.settings = Settings(data_dir=folder / "data", database_url=database_url)
+        self.settings = Settings(data_dir=folder / "data", database_url=database_url, **settings)
 
     @cached_property
     def database(self):
@@ -114,7 +114,8 @@ class Site:
         return orjson.loads(orjson.dumps(similar.answer(live, SimilarRequest(**request), time.perf_counter())))
 
     def build_folders(self):
-        return sorted(folder.name for folder in self.settings.data_dir.glob("builds/*"))
+        data = self.settings.data_dir
+        return sorted(folder.name for parent in ("builds", "cache") for folder in data.glob(f"{parent}/*"))
 
 
 class Server:

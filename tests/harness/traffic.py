@@ -51,10 +51,10 @@ class Writer:
 
 
 @contextmanager
-def traffic(server, pause=0.02):
+def traffic(server, pause=0.02, names=("alpha", "omega")):
     """Two writers, each of which queries after every write on a new connection, and so on any worker; and a reader."""
     stop = threading.Event()
-    writers = [Writer("alpha"), Writer("omega")]
+    writers = list(map(Writer, names))
 
     def write(writer):
         with server.client(server.key) as client, server.client(server.key) as other:

@@ -1,0 +1,11 @@
+from app.store.corpus import StoredCorpus
+from tests.harness.tickets import tickets
+
+
+def test_the_numbers_of_a_large_collection_are_the_same_from_a_file(site):
+    site.add(tickets(9), "before")
+    site.add(tickets(20))
+    site.delete(["T-3", "T-4"])
+    corpus = StoredCorpus(site.database, site.collection())
+    site.add([{"id": "T-0", "text": "replaced since"}])
+    assert corpus.mapped_numbers(page=4).tolist() == corpus.numbers().tolist() == [2, 3, *range(6, 21)]
