@@ -6,6 +6,7 @@ from indexing.model.vectors import SPARSE_UNIT, Vectors
 from indexing.model.weighting import CHANNELS
 from indexing.results import Hit, Reasons
 from indexing.text.analyser import Analyser, Analysis
+from indexing.text.stop_words import ALL_STOP_WORDS
 from indexing.text.tokens import fold
 
 _MOST_WORDS = 10
@@ -24,7 +25,10 @@ def corrections_of(analysis: Analysis, analyser: Analyser) -> dict[int, str]:
 
 
 def reasons_for(query: Vectors, analysis: Analysis, analyser: Analyser, documents: Vectors) -> list[Reasons]:
-    """For each row of `documents`, its score with the query, by channel and by the words that both hold."""
+    """For each row of `documents`, its score with the query, by channel and by the words that both hold.
+
+    Stop words are named only if no others are shared.
+    """
     terms, tokens = np.unique(analysis.terms, return_index=True)
     first_tokens = dict(zip(terms.tolist(), tokens.tolist(), strict=True))
     corrected = dict(zip(analysis.corrections.tolist(), corrections_of(analysis, analyser).values(), strict=True))
@@ -38,13 +42,14 @@ def reasons_for(query: Vectors, analysis: Analysis, analyser: Analyser, document
         trigram = analyser.is_trigram(shared)
         scores = dense[0][row], parts[~trigram].sum(), parts[trigram].sum(), dense[1][row]
         shown = bool(query.dense.size), True, *used
-        heaviest = np.flatnonzero(~trigram)[np.argsort(-parts[~trigram], kind="stable")[:_MOST_WORDS]]
+        heaviest = np.flatnonzero(~trigram)[np.argsort(-parts[~trigram], kind="stable")[: 5 * _MOST_WORDS]]
         words = {
             analysis.tokens.spelling(first_tokens[term]).lower() if term in first_tokens else corrected[term]: part
             for term, part in zip(shared[heaviest].tolist(), parts[heaviest].round(6).tolist(), strict=True)
         }
+        telling = [item for item in words.items() if item[0] not in ALL_STOP_WORDS]
         channels = {name: round(float(score), 6) for name, score, on in zip(CHANNELS, scores, shown, strict=True) if on}
-        reasons.append(Reasons(channels, words))
+        reasons.append(Reasons(channels, dict((telling or list(words.items()))[:_MOST_WORDS])))
     return reasons
 
 

@@ -10,13 +10,12 @@ from indexing.kernels import kernel
 from indexing.results import Passage
 from indexing.text.analyser import Analyser, Analysis
 from indexing.text.cleaning import without_quotations
-from indexing.text.stop_words import STOP_WORDS
+from indexing.text.stop_words import ALL_STOP_WORDS
 from indexing.text.tokens import Codes
 
 _LENGTH = 240
 _LEAD_IN = 80
 _MARKED_SHARE = 0.2
-_STOP_WORDS = frozenset(word for words in STOP_WORDS.values() for word in words)
 _SENTENCE_ENDS = tuple(map(ord, ".!?…"))
 
 
@@ -73,7 +72,7 @@ def _marks(snippet: str, analyser: Analyser, features: Features, weights: Array)
     marks: list[tuple[int, int]] = []
     for token in np.flatnonzero(matches >= 0).tolist():
         weighty = weights[matches[token]] >= _MARKED_SHARE * weights.max()
-        if weighty and analysis.tokens.spelling(token).lower() not in _STOP_WORDS:
+        if weighty and analysis.tokens.spelling(token).lower() not in ALL_STOP_WORDS:
             start, end = int(analysis.tokens.starts[token]) - 1, int(analysis.tokens.ends[token]) - 1
             marks = [*(mark for mark in marks if mark[0] < start), (start, end)]
     return marks

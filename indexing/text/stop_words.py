@@ -38,3 +38,4 @@ vieną virš vis visa visą visada visi viską viskas visų yra
 """
 
 STOP_WORDS = {"en": _ENGLISH.split(), "ru": _RUSSIAN.split(), "lt": _LITHUANIAN.split()}
+ALL_STOP_WORDS = frozenset(word for words in STOP_WORDS.values() for word in words)
