@@ -94,7 +94,7 @@ def _choose_count(vectors: Floats, distinct: int, seed: int) -> int:
     """Of the counts whose silhouette is near the best, the smallest: people read few clusters sooner than many."""
     probe = vectors[:1500]
     counts = [
-        count for count in _COUNTS if len(vectors) ** 0.2 <= count <= min(distinct - 1, 1.5 * len(vectors) ** 0.5)
+        count for count in _COUNTS if len(vectors) ** 0.2 <= count <= min(distinct - 1, len(vectors) / 5)
     ]
     if not counts:
         return min(distinct, 2)
