@@ -75,10 +75,11 @@ def _unknown(build_id: str) -> NotFoundError:
     return NotFoundError(f"This collection keeps no build {build_id[:80]!r}. List its builds.", "build_not_found")
 
 
-def sweep(database: Database, *, force: bool = False) -> bool:
+def sweep(database: Database, *, force: bool = False, quiet: bool = False) -> bool:
     """Fail the jobs that died, and remove the builds that are unfinished or discarded and not in use.
 
     What a store that is away still holds waits for a later sweep: this one then returns False or, if forced, raises.
+    A job sweeps `quiet`ly, since its own error says as much.
     """
     jobs.reap(database)
     for build_id, collection_id in database.rows("SELECT id, collection_id FROM builds WHERE state = 'building'"):
@@ -98,7 +99,8 @@ def sweep(database: Database, *, force: bool = False) -> bool:
         except UnavailableError as error:
             if force:
                 raise
-            log("warning", "build_not_removed", build=row.id, detail=str(error))
+            if not quiet:
+                log("warning", "build_not_removed", build=row.id, detail=str(error))
             whole = False
         else:
             builds.forget(database, row.id)

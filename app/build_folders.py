@@ -14,9 +14,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from app.errors import ServiceError
+from app.logs import log
 from app.scratch import scratch_folder
 from app.settings import Settings
 from app.store.builds import BuildRow
+from indexing.engines import collection_name
 from indexing.errors import DamagedBuildError, UnavailableError
 
 if TYPE_CHECKING:
@@ -117,12 +119,18 @@ class BuildFolders:
         """Remove what the build store and Qdrant hold of a build."""
         if self._store:
             self._store.remove(row.id)
-        if row.in_qdrant:
-            if (server := self._settings.engines.qdrant) is None:
-                raise UnavailableError(f"Build {row.id} has yet to be removed from Qdrant. Set NEARKIN_QDRANT_URL.")
+        if not row.in_qdrant:
+            return
+        if server := self._settings.engines.qdrant:
             from indexing.qdrant.connection import drop
 
             drop(server, row.id)
+        else:
+            # Waiting for a Qdrant that has been given up would block `nearkin purge` for good.
+            remedy = (
+                f"NEARKIN_QDRANT_URL is not set. If that Qdrant still runs, delete {collection_name(row.id)} in it."
+            )
+            log("warning", "left_in_qdrant", build=row.id, detail=remedy)
 
     def _fetch(self, store: "BuildStore", build_id: str) -> None:
         """A build enters the cache whole and checked. One process fetches it while the others wait."""

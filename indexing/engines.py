@@ -29,3 +29,8 @@ class Engines:
 
 
 EMBEDDED = Engines()
+
+
+def collection_name(build_id: str) -> str:
+    """Of a build's collection in Qdrant."""
+    return f"nearkin-{build_id}"

@@ -76,13 +76,13 @@ def run(database: Database, job: Job, progress: Progress = lambda *_: None, *, a
             return _build(database, job, progress, accept_worse)
     finally:
         with suppress(UnavailableError):
-            activation.sweep(database)
+            activation.sweep(database, quiet=True)
 
 
 @contextmanager
 def _turn(database: Database, job: Job, progress: Progress) -> Iterator[None]:
     while True:
-        activation.sweep(database)
+        activation.sweep(database, quiet=True)
         queue = [other for other in jobs.unfinished(database) if other.collection_id == job.collection_id]
         place = next((at for at, other in enumerate(queue) if other.id == job.id), None)
         if place is None:

@@ -87,6 +87,11 @@ def connected(
         with _translated():
             client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
         with client:
+            # A worker that cannot load a task dies of it, so they are asked first.
+            with _translated():
+                for answer in client.run(_release, on_error="return").values():
+                    if isinstance(answer, ImportError):
+                        raise answer
             yield DaskCluster(client, waiting, patience)
 
 
@@ -130,7 +135,7 @@ def _translated() -> Iterator[None]:
         yield
     except distributed.KilledWorker:
         raise UnavailableError(
-            "One batch ended several Dask workers in a row. See their logs, and give them more memory."
+            "One batch ended several Dask workers in a row. See their logs: they may lack memory, or nearkin."
         ) from None
     except (ImportError, RuntimeError) as error:
         if isinstance(error, RuntimeError) and "deserializ" not in str(error):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 
-from indexing.engines import QdrantServer
+from indexing.engines import QdrantServer, collection_name
 from indexing.errors import MissingExtraError, UnavailableError
 
 try:
@@ -17,10 +17,6 @@ except ImportError:
     raise MissingExtraError("Qdrant", "qdrant") from None
 
 _TIMEOUT_SECONDS = 60
-
-
-def collection_name(build_id: str) -> str:
-    return f"nearkin-{build_id}"
 
 
 @contextmanager

@@ -13,12 +13,12 @@ from indexing.building.encoding import Encoding
 from indexing.building.indexer import Indexed
 from indexing.building.modelling import Progress
 from indexing.building.probes import Probe, probes_of
-from indexing.engines import QDRANT, QdrantServer
+from indexing.engines import QDRANT, QdrantServer, collection_name
 from indexing.errors import UnavailableError
 from indexing.model.vectors import SCORE_UNIT, Vectors
 from indexing.options import BuildOptions
 from indexing.qdrant import points
-from indexing.qdrant.connection import collection_name, drop, models, reaching
+from indexing.qdrant.connection import drop, models, reaching
 from indexing.qdrant.segment import Layout, QdrantSegment
 from indexing.records import Record
 from indexing.results import Hit

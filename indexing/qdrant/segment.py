@@ -8,10 +8,10 @@ from typing import Any, Self
 
 from pydantic import BaseModel
 
-from indexing.engines import QdrantServer
+from indexing.engines import QdrantServer, collection_name
 from indexing.model.vectors import Vectors
 from indexing.qdrant import points
-from indexing.qdrant.connection import collection_name, models, reaching
+from indexing.qdrant.connection import models, reaching
 from indexing.qdrant.points import DENSE, ROW, SPARSE, Packed, among
 from indexing.results import Hit
 from indexing.segments.local import LocalSegment

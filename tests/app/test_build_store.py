@@ -9,6 +9,7 @@ from contextlib import ExitStack, closing
 import pytest
 
 from app import activation, backup, purge
+from app.api.follower import Follower
 from app.descriptions import build_list
 from app.errors import ConflictError
 from app.search.live import Head
@@ -71,6 +72,8 @@ def test_a_folder_that_is_not_mounted_is_no_damage_and_is_swept_later(machine, b
     store.mkdir()
     with pytest.raises(UnavailableError, match="running or mounted"):
         machine("replica").similar(text="vpn")
+    follower = Follower(machine("replica").database)
+    assert not follower._follow() and not follower.ready
     assert build_list(builder.database, builder.collection())[0].damage is None
     collections.remove(builder.database, builder.collection())
     assert not activation.sweep(builder.database)
@@ -125,13 +128,14 @@ def test_a_backup_from_an_empty_disk_is_whole_and_a_restore_fills_a_new_store(ma
     assert (ours["build"], ours["hits"]) == (theirs["build"], theirs["hits"])
 
 
-def test_builds_in_qdrant_roll_back_and_are_pruned_and_removed(machine, builder):
+def test_builds_in_qdrant_roll_back_and_are_pruned_and_removed(machine, builder, monkeypatch):
     def in_qdrant():
         with reaching(site.settings.engines.qdrant) as client:
             return [build for build in made if client.collection_exists(f"nearkin-{build}")]
 
     with pytest.raises(InvalidOptionError, match="NEARKIN_QDRANT_URL"):
         builder.build(ann="qdrant")
+    monkeypatch.setattr("app.store.corpus._MOST_NUMBERS_HELD", 0)
     server = {
         "qdrant_url": os.environ.get("NEARKIN_TEST_QDRANT_URL", ":memory:"),
         "qdrant_api_key": os.environ.get("NEARKIN_TEST_QDRANT_API_KEY"),
@@ -148,8 +152,17 @@ def test_builds_in_qdrant_roll_back_and_are_pruned_and_removed(machine, builder)
     assert set(ids(found)) == {"new", "T-11", "T-15", "T-19", "T-23"}
     assert replica.searchers.at_hand(Head.of(site.collection())) is None, "it must not wait on the event loop"
     collections.remove(site.database, site.collection())
-    assert not activation.sweep(builder.database) and in_qdrant() == made[1:]
+    away = machine("away", qdrant_url=f"http://127.0.0.1:{free_port()}")
+    assert not activation.sweep(away.database) and in_qdrant() == made[1:]
     assert activation.sweep(site.database) and in_qdrant() == []
+
+
+def test_an_unreachable_qdrant_gets_one_line_and_can_be_given_up(sqlite_site, capfd):
+    sqlite_site.add(tickets(4))
+    failed = sqlite_site.run("index", "--ann", "qdrant", status=1, qdrant_url=f"http://127.0.0.1:{free_port()}")
+    assert [line[:30] for line in failed.stderr.splitlines()[2:]] == ["Error: Qdrant is not available"]
+    purge.compact(sqlite_site.database)
+    assert "If that Qdrant still runs, delete nearkin-" in capfd.readouterr().err
 
 
 @pytest.mark.parametrize(

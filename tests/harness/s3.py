@@ -25,6 +25,7 @@ class S3:
         self._command = [
             *(program, "server", "-dir=.", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.telemetry=false"),
             *("-s3", "-s3.ip.bind=127.0.0.1", "-s3.port.iceberg=0", "-s3.config=s3.json"),
+            *("-filer.localSocket=filer.sock", "-s3.localSocket=s3.sock"),
             *("-master.electionTimeout=1s", "-master.volumeSizeLimitMB=64", "-volume.max=50"),
             *(f"-{name}={port}" for name, port in ports.items()),
         ]

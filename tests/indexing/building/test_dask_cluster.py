@@ -3,7 +3,7 @@ import pytest
 
 from indexing.building.dask_cluster import connected
 from indexing.engines import Engines
-from indexing.errors import UnavailableError
+from indexing.errors import NearkinError, UnavailableError
 from indexing.model.pretrained import SentenceEncoder
 from indexing.segments.rows import Rows
 from tests.harness.dask_processes import own_dask
@@ -66,6 +66,19 @@ def test_no_workers_and_a_lost_scheduler_each_name_the_remedy(tmp_path):
             connected(dask.address, dask.scheduler.kill) as doomed,
         ):
             list(doomed.map(max, str, tmp_path / "model", ["item"]))
+
+
+@pytest.mark.parametrize("lacking", ["scheduler", "worker"])
+def test_a_cluster_without_nearkin_says_to_install_it(tmp_path, lacking):
+    (model := tmp_path / "model").mkdir()
+    with own_dask(tmp_path, workers=0) as dask:
+        # The processes run in this folder, so they find this first.
+        (tmp_path / "indexing.py").write_text("raise ModuleNotFoundError('indexing')")
+        if lacking == "worker":
+            dask.add_worker()
+            dask.client.wait_for_workers(1, timeout=180)
+        with pytest.raises(NearkinError, match="Install the same nearkin"), connected(dask.address, int) as cluster:
+            list(cluster.map(max, str, model, ["item"]))
 
 
 def test_an_unreachable_scheduler_fails_the_build_before_any_work(build_with):
