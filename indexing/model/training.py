@@ -74,10 +74,11 @@ def train_encoder(
         encoders.append(encoder)
 
     starts = np.cumsum([0, *(len(encoder.table) for encoder in encoders)], dtype=np.int32)
-    shares = frequencies[:, : analyser.first_trigram] / np.array([[len(rows)] for rows in members])
+    sizes = np.array([len(rows) for rows in members])
+    shares = np.vstack([frequencies[:, : analyser.first_trigram].T / sizes, sizes / sizes.sum()])
     encoder = Encoder(
         analyser,
-        np.log(shares.T + 1e-5, order="C").astype(np.float32)[: None if len(languages) > 1 else 0],
+        np.log(shares + 1e-5, order="C").astype(np.float32) if len(languages) > 1 else encoders[0].affinity,
         np.vstack([encoder.idf for encoder in encoders]),
         np.vstack([np.where(e.places < 0, e.places, e.places + at) for e, at in zip(encoders, starts, strict=False)]),
         np.vstack([encoder.table for encoder in encoders]),

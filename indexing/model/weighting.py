@@ -15,14 +15,16 @@ _UNCOVERED_WORD_SHARE = 0.5
 
 @kernel
 def vote(counts: Counts, affinity: Floats) -> Ints:
-    """Each text's language, by naive Bayes. `affinity` (terms, languages) holds log probabilities."""
+    """Each text's language, by naive Bayes. `affinity` has a column of log probabilities for each language:
+    those of the terms, and last its own.
+    """
     languages = np.zeros(len(counts.offsets) - 1, np.int64)
     for text in range(len(languages)):
         best = -np.inf
         for language in range(affinity.shape[1]):
-            total = 0.0
+            total = np.float64(affinity[-1, language])
             for feature in counts.features[counts.offsets[text] : counts.offsets[text + 1]]:
-                if feature < len(affinity):
+                if feature < len(affinity) - 1:
                     total += affinity[feature, language]
             if total > best:
                 best, languages[text] = total, language

@@ -1,15 +1,9 @@
 """What holds in every view: keys, addresses, phones, the dark scheme and proxies."""
 
-import os
-import shutil
-import socket
-import subprocess
-
 import pytest
 from playwright.sync_api import expect
 
-from tests.harness.machine import eventually, free_port, require
-from tests.system.test_manual import NGINX, blocks
+from tests.harness.manual import behind_nginx
 
 VIEWS = {
     "search?q=ref1x": ".card",
@@ -25,22 +19,8 @@ VIEWS = {
 @pytest.fixture
 def prefixed(server, tmp_path):
     """The page's address behind nginx, configured as the manual prints it."""
-    nginx, port = require(shutil.which("nginx", path=f"{os.environ['PATH']}:/usr/sbin"), "nginx"), free_port()
-    (printed,) = blocks("operations.md", "nginx")
-    local = printed.replace(":8000", f":{server.port}").replace("listen 80;", f"listen 127.0.0.1:{port};")
-    assert f"listen 127.0.0.1:{port};" in local
-    (tmp_path / "nginx.conf").write_text(NGINX.format(local))
-
-    def listening():
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", port)) == 0
-
-    with subprocess.Popen([nginx, "-e", "stderr", "-p", tmp_path, "-c", "nginx.conf"]) as process:
-        try:
-            eventually(listening)
-            yield f"http://127.0.0.1:{port}/nearkin/"
-        finally:
-            process.terminate()
+    with behind_nginx(server, tmp_path) as address:
+        yield f"{address}/nearkin/"
 
 
 def give_key(page, key):

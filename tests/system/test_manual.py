@@ -5,29 +5,12 @@ import re
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import httpx
 
-from tests.harness.machine import eventually, free_port, require
+from tests.harness.machine import require
+from tests.harness.manual import DOCS, behind_nginx, blocks
 from tests.harness.site import ids
-
-DOCS = Path(__file__).parents[2] / "docs"
-NGINX = """
-daemon off; master_process off; pid nginx.pid; error_log stderr;
-events {{}}
-http {{
-    access_log off;
-    client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .; uwsgi_temp_path .; scgi_temp_path .;
-    {}
-}}
-"""
-
-
-def blocks(page, language):
-    return re.findall(
-        rf"^```{language}\n(.*?)^```", (DOCS / page).read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE
-    )
 
 
 def test_every_route_is_in_the_api_reference(shared_server):
@@ -58,29 +41,15 @@ def test_the_python_example_takes_a_ticket_through_its_life(shared_server):
 
 
 def test_the_nginx_configuration_serves_everything_below_a_prefix(shared_server, tmp_path):
-    nginx = require(shutil.which("nginx", path=f"{os.environ['PATH']}:/usr/sbin"), "nginx")
-    server, port = shared_server(), free_port()
-    (printed,) = blocks("operations.md", "nginx")
-    local = printed.replace("127.0.0.1:8000", f"127.0.0.1:{server.port}").replace(
-        "listen 80;", f"listen 127.0.0.1:{port};"
-    )
-    assert f"listen 127.0.0.1:{port};" in local
-    (tmp_path / "nginx.conf").write_text(NGINX.format(local))
+    server = shared_server()
     headers = {"Authorization": f"Bearer {server.key}"}
-    client = httpx.Client(
-        base_url=f"http://127.0.0.1:{port}", headers=headers, transport=httpx.HTTPTransport(retries=10)
-    )
-    with subprocess.Popen([nginx, "-e", "stderr", "-p", tmp_path, "-c", "nginx.conf"]) as process, client:
-        try:
-            eventually(lambda: client.get("/nearkin/readyz").status_code == 200)
-            assert ids(client.post("/nearkin/v1/collections/desk/similar", json={"text": "ref7x"}).json())[0] == "T-7"
-            documents = "/nearkin/v1/collections/proxied/documents"
-            client.post(documents, json=[{"id": "a//b c?", "text": "word " * 400_000}]).raise_for_status()
-            assert client.get(f"{documents}/a%2F%2Fb%20c%3F").json()["id"] == "a//b c?"
-            assert client.get("/nearkin/openapi.json").json()["servers"] == [{"url": "/nearkin"}]
-            pages = ["/nearkin/docs", *(["/nearkin/"] if server.http.get("/").is_success else [])]
-            for page in map(client.get, pages):
-                links = re.findall(r"""(?:src=|href=|url: )["']((?!#|data:)[^"']+)""", page.raise_for_status().text)
-                assert {client.get(page.url.join(link)).status_code for link in links} == {200}
-        finally:
-            process.terminate()
+    with behind_nginx(server, tmp_path) as address, httpx.Client(base_url=address, headers=headers) as client:
+        assert ids(client.post("/nearkin/v1/collections/desk/similar", json={"text": "ref7x"}).json())[0] == "T-7"
+        documents = "/nearkin/v1/collections/proxied/documents"
+        client.post(documents, json=[{"id": "a//b c?", "text": "word " * 400_000}]).raise_for_status()
+        assert client.get(f"{documents}/a%2F%2Fb%20c%3F").json()["id"] == "a//b c?"
+        assert client.get("/nearkin/openapi.json").json()["servers"] == [{"url": "/nearkin"}]
+        pages = ["/nearkin/docs", "/nearkin/"]
+        for page in map(client.get, pages):
+            links = re.findall(r"""(?:src=|href=|url: )["']((?!#|data:)[^"']+)""", page.raise_for_status().text)
+            assert {client.get(page.url.join(link)).status_code for link in links} == {200}
