@@ -13,7 +13,7 @@ from indexing.building.reading import batches
 from indexing.clusters.labels import KEYWORDS, keywords_of, labels_of
 from indexing.clusters.sampling import sample_rows
 from indexing.clusters.standing import strongest
-from indexing.clusters.training import group
+from indexing.clusters.training import Grouping, group
 from indexing.model.vectors import Vectors
 from indexing.model.weighting import quantise
 from indexing.records import CLUSTER_FIELD, Condition, Corpus
@@ -24,7 +24,7 @@ from indexing.snapshot import Snapshot
 from indexing.text.analyser import Analyser, prepare
 from indexing.text.features import UNKNOWN, UNKNOWN_TRIGRAM
 
-_SAMPLE = 5000
+_SAMPLE = 2000
 _TYPICAL = 5
 _NEW_TERMS, _NEW_DIMENSIONS = 20_000, 32
 
@@ -86,6 +86,8 @@ def find_topics(
     space = _Space.of(sample.vectors, seed)
     vectors = space(sample.vectors)
     grouping = group(vectors, count, seed)
+    if count is None:
+        grouping = without_strays(grouping, vectors, seed)
     count, documents = len(grouping.centres), snapshot.count(conditions)
     labels = grouping.labels
     if documents > len(sample) and count > 1:
@@ -104,6 +106,15 @@ def find_topics(
         typical = sample.ids.take(by_closeness[grouping.labels[by_closeness] == topic][:_TYPICAL])
         topics.append(Cluster(rank, label, tuple(keywords[topic]), sizes[topic], tuple(typical)))
     return Topics(topics, documents, documents - sum(sizes))
+
+
+def without_strays(grouping: Grouping, vectors: Vectors, seed: int) -> Grouping:
+    """One document is no topic: it joins the nearest."""
+    sizes = np.bincount(grouping.labels[grouping.labels >= 0])
+    kept = int((sizes > 1).sum())
+    if kept in (0, len(sizes)):
+        return grouping
+    return group(vectors, kept, seed, np.where(grouping.labels < kept, grouping.labels, -1))
 
 
 def _telling_new_terms(sample: Rows, labels: Ints, count: int) -> dict[int, int]:

@@ -1,5 +1,6 @@
 import math
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from indexing.build import Build
 from indexing.clusters import topics
 from indexing.clusters.map import Map
 from indexing.clusters.sampling import sample_rows
+from indexing.clusters.training import group
 from indexing.memory_corpus import MemoryCorpus
 from indexing.options import BuildOptions
 from indexing.records import Record
@@ -46,6 +48,13 @@ def test_a_document_outside_the_sample_is_placed_beside_its_like(snapshot):
     assert (len(shown), len(placed)) == (60, 200) and set(shown) < set(placed)
     for point in placed:
         assert min(shown, key=lambda other: math.dist(point[2:], other[2:])).cluster == point.cluster
+
+
+def test_a_topic_of_one_document_joins_its_like(snapshot):
+    (rows,) = snapshot.blocks()
+    grouping = group(rows.vectors, 4, 0)
+    stray = replace(grouping, labels=np.append(4, grouping.labels[1:]))
+    assert np.bincount(topics.without_strays(stray, rows.vectors, 0).labels).tolist() == [50] * 4
 
 
 def test_a_rise_within_chance_is_no_growth():
