@@ -3,6 +3,7 @@
 import mmap
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import accumulate
 from pathlib import Path
 from typing import Any, Self
 
@@ -47,6 +48,8 @@ def map_arrays(path: Path) -> dict[str, Array]:
 
 def offsets_of(lengths: Array | list[int]) -> Ints:
     """Where runs of these lengths start when laid end to end, and where the last one ends."""
+    if isinstance(lengths, list):
+        return np.array([0, *accumulate(lengths)], np.int64)
     offsets = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(lengths, out=offsets[1:])
     return offsets

@@ -23,7 +23,7 @@ _FEWEST_PROBES = 30
 
 def recall_target(given: float | None, documents: int) -> float:
     """Small collections can afford nearly exact answers."""
-    return given or (0.998 if documents <= 10_000 else 0.988)
+    return given or (0.998 if documents <= 10_000 else 0.98)
 
 
 def calibrate_efforts(
@@ -35,7 +35,9 @@ def calibrate_efforts(
     efforts, recalls = [], []
     for short in (True, False):
         group = [probe for probe in probes if is_short(probe.vector) == short]
-        effort, recall = _least_effort(segment, group if len(group) >= _FEWEST_PROBES else probes, target)
+        # Whole texts are what `verify` asks, with other documents than these, so they get a margin for chance.
+        aim = target if short else target + (1 - target) / 4
+        effort, recall = _least_effort(segment, group if len(group) >= _FEWEST_PROBES else probes, aim)
         efforts.append(effort)
         recalls.append(recall)
         progress(len(efforts) / 2)

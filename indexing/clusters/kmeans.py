@@ -54,7 +54,7 @@ def _consensus(vectors: Floats, count: int, generator: np.random.Generator) -> I
         return np.unique(fit.labels_, return_inverse=True)[1]
 
     centred = unit_rows(vectors - vectors.mean(axis=0))
-    components = centred @ np.linalg.eigh(centred.T @ centred)[1]
+    components = centred @ np.linalg.eigh(centred.T @ centred)[1].astype(np.float64)
     runs = []
     for share in np.linspace(0.7, 1.3, _RUNS):
         dimensions = max(_FEWEST_DIMENSIONS, round(count * generator.uniform(0.7, 2)))
@@ -92,10 +92,8 @@ def _follow(vectors: Floats, labels: Ints) -> Floats:
 
 def _choose_count(vectors: Floats, distinct: int, seed: int) -> int:
     """Of the counts whose silhouette is near the best, the smallest: people read few clusters sooner than many."""
-    probe = vectors[:1500]
-    counts = [
-        count for count in _COUNTS if len(vectors) ** 0.2 <= count <= min(distinct - 1, len(vectors) / 5)
-    ]
+    probe = vectors[:1500].astype(np.float64)
+    counts = [count for count in _COUNTS if len(vectors) ** 0.2 <= count <= min(distinct - 1, len(vectors) / 5)]
     if not counts:
         return min(distinct, 2)
     distances = np.maximum(0, 1 - probe @ probe.T)

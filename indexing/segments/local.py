@@ -33,7 +33,7 @@ _NO_ROWS = np.zeros(0, np.int64)
 _POSTINGS, _SHORTLIST, _PROPOSALS, _SCANNED = 3000, 100, 26, 1000
 _FILTERED = 1.4
 """Matches are weaker under a filter, and so harder to tell apart."""
-_CLEAR_LEAD = 0.18
+_CLEAR_LEAD = 0.16
 """As a share of the k-th score. Below this lead, misses become common."""
 
 _scratch = threading.local()
@@ -112,7 +112,7 @@ class LocalSegment:
             return _NO_ROWS, _NO_ROWS
         scratch = _scratch_arrays(len(self.rows), self.known_features)
         given = tuple(query), *self._arrays, selection.mask, excluded
-        dense = query.floats() if query.scales.any() else None
+        dense = query.floats() if any(query.scales[0].tolist()) else None
         if effort is not None:
             effort *= max(1.0, (k + len(excluded) / 4) / 10) ** 0.75 * (1 if selection.bitmap is None else _FILTERED)
             retried = False

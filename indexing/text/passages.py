@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from indexing.arrays import Array, Features, Ints
+from indexing.arrays import Array, Features, Hashes, Ints
 from indexing.hashtable import MISSING, home_slot, look_up
 from indexing.kernels import kernel
 from indexing.results import Passage
 from indexing.text.analyser import Analyser, Analysis
 from indexing.text.cleaning import without_quotations
 from indexing.text.stop_words import ALL_STOP_WORDS
-from indexing.text.tokens import Codes
+from indexing.text.tokens import Codes, Folding, lay_out, word_runs
 
 _LENGTH = 240
 _LEAD_IN = 80
@@ -27,14 +27,10 @@ def best_passages(
         texts = [without_quotations(text) for text in texts]
     if not (marked and texts) and all(len(text) <= _LENGTH for text in texts):
         return [Passage(" ".join(text.split()), []) for text in texts]
-    tokens = analyser.tokenise([("", text) for text in texts])
-    terms = look_up(analyser.lexicon, tokens.forms)
-    for stranger in query.strangers[:50].tolist() if len(query.strangers) and MISSING in terms else ():
-        terms[tokens.forms == query.tokens.forms[stranger]] = query.terms[stranger]
-    matches = _matches(terms, features)
-    firsts = _best_windows(matches, weights, tokens.starts, tokens.ends, tokens.offsets)
+    _, codes, bounds = lay_out(texts)
+    strangers = query.tokens.forms[query.strangers[:50]], query.terms[query.strangers[:50]]
+    spans = _best_spans(codes, bounds, analyser.folding, analyser.lexicon, *strangers, features, weights).tolist()
     passages = []
-    spans = _spans(tokens.codes, np.array([len(text) for text in texts]), firsts).tolist()
     for text, (start, end) in zip(texts, spans, strict=True):
         snippet = text[start:end]
         if not snippet.isprintable() or "  " in snippet:
@@ -45,24 +41,49 @@ def best_passages(
 
 
 @kernel
-def _spans(codes: Codes, lengths: Ints, firsts: Ints) -> Ints:
-    """For each text, a span that holds its window, starts with its sentence if that is near, and ends at a space."""
-    spans = np.zeros((len(lengths), 2), np.int64)
-    origin = 1
-    for number, length in enumerate(lengths):
-        text = codes[origin : origin + length]
-        first = max(0, firsts[number] - origin) if length > _LENGTH else 0
-        start = first if first > _LEAD_IN else 0
-        for at in range(first, max(1, first - _LEAD_IN), -1):
-            if text[at - 1] == 10 or (text[at - 1] == 32 and text[at - 2] in _SENTENCE_ENDS):
-                start = at
-                break
-        end = min(length, start + _LENGTH)
-        while first + _LENGTH // 2 < end < length and text[end] > 32:
-            end -= 1
-        spans[number, 0], spans[number, 1] = start, end
-        origin += length + 2
+def _best_spans(
+    codes: Codes,
+    bounds: Ints,
+    folding: Folding,
+    lexicon: Hashes,
+    strange_forms: Hashes,
+    strange_terms: Ints,
+    features: Features,
+    weights: Array,
+) -> Ints:
+    """Each text's passage as (start, end). The query's words that the lexicon lacks are given with their terms."""
+    forms, starts, ends = word_runs(codes, folding)
+    terms = look_up(lexicon, forms)
+    for token in range(len(terms) if len(strange_forms) else 0):
+        for stranger in range(len(strange_forms) if terms[token] == MISSING else 0):
+            if forms[token] == strange_forms[stranger]:
+                terms[token] = strange_terms[stranger]
+    matches = _matches(terms, features)
+    spans = np.zeros((len(bounds) - 1, 2), np.int64)
+    last = 0
+    for number in range(len(spans)):
+        first = last
+        while last < len(starts) and starts[last] < bounds[number + 1]:
+            last += 1
+        window = _best_window(matches[first:last], weights, starts[first:last], ends[first:last]) - bounds[number]
+        spans[number, 0], spans[number, 1] = _span(codes[bounds[number] : bounds[number + 1] - 1], max(0, window))
     return spans
+
+
+@kernel
+def _span(text: Codes, window: int) -> tuple[int, int]:
+    """A span that holds the window, starts with its sentence if that is near, and ends at a space."""
+    if len(text) <= _LENGTH:
+        return 0, len(text)
+    start = window if window > _LEAD_IN else 0
+    for at in range(window, max(1, window - _LEAD_IN), -1):
+        if text[at - 1] == 10 or (text[at - 1] == 32 and text[at - 2] in _SENTENCE_ENDS):
+            start = at
+            break
+    end = min(len(text), start + _LENGTH)
+    while window + _LENGTH // 2 < end < len(text) and text[end] > 32:
+        end -= 1
+    return start, end
 
 
 def _marks(snippet: str, analyser: Analyser, features: Features, weights: Array) -> list[tuple[int, int]]:
@@ -100,25 +121,23 @@ def _matches(terms: Ints, features: Features) -> Ints:
 
 
 @kernel
-def _best_windows(matches: Ints, weights: Array, starts: Ints, ends: Ints, offsets: Ints) -> Ints:
-    """For each text, where the window starts whose distinct query terms weigh most."""
-    best = np.zeros(len(offsets) - 1, np.int64)
+def _best_window(matches: Ints, weights: Array, starts: Array, ends: Array) -> int:
+    """Where the window starts whose distinct query terms weigh most, or 0."""
+    matching = np.empty(len(matches) + 1, np.int64)
+    count = 0
+    for token in range(len(matches)):
+        matching[count] = token
+        count += matches[token] >= 0
     held = np.zeros(len(weights), np.int32)
-    for text in range(len(best)):
-        held[:] = 0
-        first = offsets[text]
-        weight = heaviest = 0
-        for token in range(offsets[text], offsets[text + 1]):
-            place = matches[token]
-            if place < 0:
-                continue
-            weight += weights[place] ** 2 * (held[place] == 0)
-            held[place] += 1
-            while matches[first] < 0 or ends[token] - starts[first] > _LENGTH - _LEAD_IN:
-                if matches[first] >= 0:
-                    held[matches[first]] -= 1
-                    weight -= weights[matches[first]] ** 2 * (held[matches[first]] == 0)
-                first += 1
-            if weight > heaviest:
-                heaviest, best[text] = weight, starts[first]
+    best = first = weight = heaviest = 0
+    for token in matching[:count]:
+        weight += weights[matches[token]] ** 2 * (held[matches[token]] == 0)
+        held[matches[token]] += 1
+        while matching[first] < token and ends[token] - starts[matching[first]] > _LENGTH - _LEAD_IN:
+            place = matches[matching[first]]
+            held[place] -= 1
+            weight -= weights[place] ** 2 * (held[place] == 0)
+            first += 1
+        if weight > heaviest:
+            heaviest, best = weight, starts[matching[first]]
     return best

@@ -62,11 +62,16 @@ class Tokens:
         return self.source[self.starts[token] : self.ends[token]]
 
 
+def lay_out(parts: Sequence[str]) -> tuple[str, Codes, Ints]:
+    """The parts end to end, each followed by a line break; their code points; and where each part starts."""
+    source = "\n".join([*parts, ""])
+    codes = np.frombuffer(source.encode("utf-32-le", "surrogatepass"), np.uint32)
+    return source, codes, offsets_of([len(part) + 1 for part in parts])
+
+
 def tokenise(parts: Sequence[str], folding: Folding, shortest: int) -> Tokens:
     """`parts` holds each text's title, then its body."""
-    source = "\n".join(parts) + "\n"
-    codes = np.frombuffer(source.encode("utf-32-le", "surrogatepass"), np.uint32)
-    bounds = offsets_of([len(part) + 1 for part in parts])
+    source, codes, bounds = lay_out(parts)
     return Tokens(source, codes, *_tokenise(codes, bounds, folding, shortest))
 
 
@@ -76,7 +81,7 @@ def folded(code: int, folding: Folding) -> int:
 
 
 @kernel
-def _runs(codes: Codes, folding: Folding) -> tuple[Hashes, NDArray[np.int32], NDArray[np.int32]]:
+def word_runs(codes: Codes, folding: Folding) -> tuple[Hashes, NDArray[np.int32], NDArray[np.int32]]:
     """The forms, starts and ends of the runs of letters and digits. Word ends cannot be predicted, so no branch
     here depends on them."""
     forms = np.empty(len(codes) // 2 + 1, np.uint64)
@@ -102,7 +107,7 @@ def _tokenise(codes: Codes, bounds: Ints, folding: Folding, shortest: int) -> tu
 
     So `E-1042` yields `e`, `1042` and `e1042`. Words count more in a title or, without one, near the start.
     """
-    run_forms, run_starts, run_ends = _runs(codes, folding)
+    run_forms, run_starts, run_ends = word_runs(codes, folding)
     forms = np.empty(len(run_forms) * 3 // 2, np.uint64)
     starts = np.empty(len(forms), np.int64)
     ends = np.empty(len(forms), np.int64)
