@@ -70,7 +70,7 @@ def train(
     sample = _sample(corpus, numbers, options, False)
     progress("analyse", 0.3)
     texts = [prepare((record.title, record.text), options) for record in sample]
-    languages, text_languages = detect_languages([f"{title} {body[:300]}" for title, body in texts], options.language)
+    languages, text_languages = detect_languages(list(map(" ".join, texts)), options.language)
     embeddings = Embeddings(folder, options, languages, previous)
     pretrained = embeddings.of_sample(sample, dask, lambda done: progress("analyse", 0.3 + 0.7 * done))
 

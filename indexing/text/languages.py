@@ -12,7 +12,7 @@ from indexing.arrays import Ints
 CYRILLIC = frozenset({"ru", "uk", "be", "bg", "sr", "mk", "kk", "ky", "tg", "mn", "ba", "tt"})
 _EXPECTED = ("en", "ru", "lt")
 _PROBE_TEXTS = 3000
-_PROBE_CHARACTERS = 300
+_PIECES, _PIECE_CHARACTERS = 6, 60
 _MOST_LANGUAGES = 4
 
 
@@ -38,7 +38,7 @@ def _languages_of(texts: Sequence[str]) -> list[str]:
         if count >= (max(3, 0.002 * total) if language in _EXPECTED else max(5, 0.05 * total))
     ]
     if not languages:
-        language, certainty = _identifier().classify(" ".join(text[:_PROBE_CHARACTERS] for text in texts[:50]))
+        language, certainty = _identifier().classify(" ".join(map(_excerpts, texts[:50])))
         if certainty < 0.9 or len(language) != 2:
             language = Counter(language for language, _ in _classify(texts, _EXPECTED)).most_common()[0][0]
         languages = [language]
@@ -48,7 +48,15 @@ def _languages_of(texts: Sequence[str]) -> list[str]:
 def _classify(texts: Sequence[str], among: Sequence[str] | None) -> list[tuple[str, float]]:
     identifier = _identifier()
     identifier.set_languages(among)
-    return [identifier.classify(text[:_PROBE_CHARACTERS]) for text in texts]
+    return [identifier.classify(_excerpts(text)) for text in texts]
+
+
+def _excerpts(text: str) -> str:
+    """Pieces from all over a text, since its opening may be a quotation in another language."""
+    if len(text) <= _PIECES * _PIECE_CHARACTERS:
+        return text
+    step = len(text) // _PIECES
+    return " ".join(text[piece * step : piece * step + _PIECE_CHARACTERS] for piece in range(_PIECES))
 
 
 @cache
