@@ -38,7 +38,7 @@ _DEPTHS = (2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512)
 def _faiss_search(index: faiss.Index, setting: str) -> Search:
     def search(queries: Floats, depth: int) -> Array:
         faiss.ParameterSpace().set_index_parameter(index, setting, depth)
-        return index.search(queries, _K)[1]
+        return np.asarray(index.search(queries, _K)[1])
 
     return search
 
