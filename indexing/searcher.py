@@ -82,7 +82,8 @@ class Searcher:
     def search(self, query: Query) -> Result:
         snapshot = self.snapshot
         model = snapshot.model
-        analysis, vector = model.encode_query((query.title, query.text), snapshot.holds_fresh)
+        pretrained = snapshot.pretrained_of(query.stored_id) if query.stored_id else None
+        analysis, vector = model.encode_query((query.title, query.text), snapshot.holds_fresh, pretrained)
         hits = _collapsed_hits(snapshot, vector, query) if query.collapse else _hits(snapshot, vector, query, query.k)
         confidence = round(model.confidence(hits[0].score, len(analysis.terms)), 4) if hits else 0.0
         cluster: int | None = int(model.clusters.assign(vector)[0])

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from indexing.arrays import Floats
+from indexing.arrays import Array, Floats
 from indexing.model.model import Model
 from indexing.model.vectors import Vectors
 from indexing.model.weighting import quantise
@@ -62,6 +62,12 @@ class Snapshot:
     def holds_fresh(self, term: int) -> bool:
         """Whether a document that came after the build has the term."""
         return any(segment.holds(term) for segment in self.fresh)
+
+    def pretrained_of(self, id: str) -> Array | None:
+        """A stored document's pretrained channel, which is slow to compute again."""
+        if self.model.encoder.sentences is None or self.stale:
+            return None
+        return next((rows.vectors.pretrained for part in self.segments if len(rows := part.find([id]))), None)
 
     def count(self, conditions: Conditions = ()) -> int:
         return sum(segment.count(conditions) for segment in self.segments)

@@ -81,12 +81,14 @@ class Model:
     def with_analyser(self, analyser: Analyser) -> Self:
         return replace(self, encoder=replace(self.encoder, analyser=analyser))
 
-    def encode_query(self, text: Text, is_new: Callable[[int], bool] = lambda term: False) -> tuple[Analysis, Vectors]:
+    def encode_query(
+        self, text: Text, is_new: Callable[[int], bool] = lambda term: False, pretrained: NDArray[np.int8] | None = None
+    ) -> tuple[Analysis, Vectors]:
         texts = [prepare(text, self.analyser.options)]
         analysis = self.analyser.analyse(texts)
         self.analyser.correct(analysis, is_new)
         counts = self.encoder.without_stray_trigrams(self.analyser.count(analysis))
-        return analysis, self.encoder.encode(counts, self.encoder.embed(texts))
+        return analysis, self.encoder.encode(counts, self.encoder.embed(texts) if pretrained is None else pretrained)
 
     def encode(self, records: Sequence[Record], pretrained: NDArray[np.int8] | None = None) -> Encoded:
         """`pretrained` spares the sentence encoder its work."""

@@ -68,3 +68,10 @@ def test_the_models_own_pooling_and_length_are_followed(built, tmp_path, pooling
 def test_a_folder_without_a_network_says_how_to_get_one(tmp_path):
     with pytest.raises(InvalidOptionError, match="Export it to ONNX"):
         pin(str(tmp_path), ["en"], tmp_path / "pinned")
+
+
+def test_a_stored_document_is_not_encoded_again(built, monkeypatch):
+    searcher, first = Searcher(built), RECORDS[0]
+    by_text = searcher.search(Query(text=first.text, exclude_ids=(first.id,))).hits
+    monkeypatch.delattr(SentenceEncoder, "__call__")
+    assert searcher.search(Query(text=first.text, stored_id=first.id)).hits == by_text != []
