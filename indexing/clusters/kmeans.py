@@ -13,7 +13,7 @@ from indexing.arrays import Floats, Ints, unit_rows
 _LARGEST_SAMPLE = 12_000
 _MOST_BY_CONSENSUS = 50
 _RUNS = 24
-_FINE_GROUPS = 4
+_FINE_GROUPS = 6
 _FEWEST_DIMENSIONS = 4
 _COUNTS = (2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 32, 40, 50)
 
@@ -56,8 +56,8 @@ def _consensus(vectors: Floats, count: int, generator: np.random.Generator) -> I
     centred = unit_rows(vectors - vectors.mean(axis=0))
     components = centred @ np.linalg.eigh(centred.T @ centred)[1].astype(np.float64)
     runs = []
-    for share in np.linspace(0.7, 1.3, _RUNS):
-        dimensions = max(_FEWEST_DIMENSIONS, round(count * generator.uniform(0.7, 2)))
+    for share in np.linspace(0.8, 1.5, _RUNS):
+        dimensions = max(_FEWEST_DIMENSIONS, round(count * generator.uniform(0.5, 1.5)))
         labels = run(unit_rows(components[:, -dimensions:]), max(2, round(count * share)))
         runs.append(np.eye(labels.max() + 1, dtype=np.float32)[labels])
     votes = np.hstack(runs)
