@@ -48,6 +48,10 @@ class Condition:
     negated: bool = False
 
 
+def in_cluster(id: int) -> Condition:
+    return Condition(CLUSTER_FIELD, ranges=((id, id),))
+
+
 class Corpus(Protocol):
     """A collection's documents as of one change. Writes may go on meanwhile."""
 

@@ -11,7 +11,7 @@ from indexing.arrays import Array, Floats
 from indexing.model.model import Model
 from indexing.model.vectors import Vectors
 from indexing.model.weighting import quantise
-from indexing.records import CLUSTER_FIELD, Condition, Deletion, Record
+from indexing.records import Deletion, Record, in_cluster
 from indexing.results import Cluster, Hit
 from indexing.segments.local import LocalSegment
 from indexing.segments.rows import Rows
@@ -98,7 +98,7 @@ class Snapshot:
     def clusters(self) -> list[Cluster]:
         clusters = []
         for about, centre in zip(self.model.clusters.descriptions, self.model.clusters.centres, strict=True):
-            members = (Condition(CLUSTER_FIELD, ranges=((about.id, about.id),)),)
+            members = (in_cluster(about.id),)
             size, typical = self.count(members), self.typical(centre, members)
             clusters.append(Cluster(about.id, about.label, about.keywords, size, typical))
         return sorted(clusters, key=lambda cluster: (-cluster.size, cluster.id))

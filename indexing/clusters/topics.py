@@ -16,7 +16,7 @@ from indexing.clusters.standing import strongest
 from indexing.clusters.training import Grouping, group
 from indexing.model.vectors import Vectors
 from indexing.model.weighting import quantise
-from indexing.records import CLUSTER_FIELD, Condition, Corpus
+from indexing.records import Corpus, in_cluster
 from indexing.results import Cluster
 from indexing.segments.rows import Rows
 from indexing.segments.segment import Conditions
@@ -145,7 +145,7 @@ def _spell(holders: dict[int, int], corpus: Corpus, analyser: Analyser) -> dict[
 def cluster_sizes(snapshot: Snapshot, conditions: Conditions) -> Counter[int]:
     """For each standing cluster's id, how many of its documents meet the conditions."""
     ids = (about.id for about in snapshot.model.clusters.descriptions)
-    return Counter({id: snapshot.count((*conditions, Condition(CLUSTER_FIELD, ranges=((id, id),)))) for id in ids})
+    return Counter({id: snapshot.count((*conditions, in_cluster(id))) for id in ids})
 
 
 def grown(period: Counter[int], usual: Counter[int]) -> list[Growth]:
