@@ -22,8 +22,10 @@ from app.store import builds, collections, schema
 from app.store.database import Database
 from app.store.statements import insert_rows
 from indexing.errors import DamagedBuildError
+from indexing.parallel import map_ahead
 
 FORMAT = 1
+_BUFFER = 1 << 20
 _INDEX = "backup.json"
 _DATABASE = "nearkin.db"
 
@@ -42,10 +44,10 @@ def back_up(database: Database, target: Path) -> dict[str, int]:
                     folder = stack.enter_context(folders.reading(build_id))
                     for path in filter(Path.is_file, folder.rglob("*")):
                         files[f"builds/{build_id}/{path.relative_to(folder)}"] = path
-            with copy.write() as destination:
+            with copy.fill() as destination:
                 totals = _copy(source, destination)
-        index = orjson.dumps({"format": FORMAT, "files": {name: _checksum(path) for name, path in files.items()}})
-        with tarfile.open(fileobj=output, mode="w", dereference=True) as archive:
+        index = orjson.dumps({"format": FORMAT, "files": _checksums(files)})
+        with tarfile.TarFile(fileobj=output, mode="w", dereference=True, copybufsize=_BUFFER) as archive:
             member = tarfile.TarInfo(_INDEX)
             member.size = len(index)
             archive.addfile(member, io.BytesIO(index))
@@ -131,6 +133,10 @@ def _unpack(file: IO[bytes], folder: Path) -> None:
     for name, checksum in checksums.items():
         if not (folder / name).is_file() or _checksum(folder / name) != checksum:
             raise damaged(f"{name} is missing or altered")
+
+
+def _checksums(files: dict[str, Path]) -> dict[str, str]:
+    return dict(zip(files, map_ahead(_checksum, files.values()), strict=True))
 
 
 def _checksum(path: Path) -> str:

@@ -9,20 +9,28 @@ from indexing.arrays import Array, Hashes, Ints
 from indexing.kernels import int64, kernel, prefetch
 
 MISSING = -1
+
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 _HALF = np.uint64(32)
 _AHEAD = 16
 
 
 def make_table(keys: Array, values: Array) -> Hashes:
-    table = np.zeros((1 << (2 * len(keys) + 1).bit_length(), 2), np.uint64)
-    _insert(table, keys.astype(np.uint64), values.astype(np.uint64))
-    return table
+    return _filled(keys.astype(np.uint64), values.astype(np.int64))
 
 
 def table_items(table: Hashes) -> tuple[Hashes, Hashes]:
     used = table[table[:, 1] != 0]
     return used[:, 0], used[:, 1] - np.uint64(1)
+
+
+@kernel
+def empty_table(keys: int) -> Hashes:
+    """With room for so many keys."""
+    slots = 2
+    while slots <= 2 * keys + 1:
+        slots *= 2
+    return np.zeros((slots, 2), np.uint64)
 
 
 @kernel
@@ -41,11 +49,26 @@ def _slot(table: Hashes, key: np.uint64) -> int:
 
 
 @kernel
-def _insert(table: Hashes, keys: Hashes, values: Hashes) -> None:
+def insert(table: Hashes, key: np.uint64, value: int) -> int:
+    """A key that is there already keeps its value. Returns the one that it has."""
+    slot = _slot(table, key)
+    if table[slot, 1] == 0:
+        table[slot, 0], table[slot, 1] = key, value + 1
+    return int64(table[slot, 1]) - 1
+
+
+@kernel
+def value_of(table: Hashes, key: np.uint64) -> int:
+    """The key's value, or MISSING."""
+    return int64(table[_slot(table, key), 1]) - 1
+
+
+@kernel
+def _filled(keys: Hashes, values: Ints) -> Hashes:
+    table = empty_table(len(keys))
     for i in range(len(keys)):
-        slot = _slot(table, keys[i])
-        table[slot, 0] = keys[i]
-        table[slot, 1] = values[i] + np.uint64(1)
+        insert(table, keys[i], values[i])
+    return table
 
 
 @kernel
@@ -57,5 +80,5 @@ def look_up(table: Hashes, keys: Hashes) -> Ints:
     for i in range(len(keys)):
         if i + _AHEAD < len(keys):
             prefetch(table, 2 * home_slot(keys[i + _AHEAD], len(table)))
-        values[i] = int64(table[_slot(table, keys[i]), 1]) - 1
+        values[i] = value_of(table, keys[i])
     return values

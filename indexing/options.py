@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 Normalizer = Literal["stem", "lemma", "mystem", "none"]
-Ann = Literal["auto", "exact", "hnsw", "ivf", "nmslib", "qdrant"]
+Ann = Literal["auto", "exact", "cells", "hnsw", "ivf", "nmslib", "qdrant"]
 
 
 class RequestOptions(BaseModel):

@@ -1,16 +1,19 @@
-"""Why a hit matched, and which hits are copies of one another."""
+"""Why a hit matched."""
+
+from functools import cache
+from itertools import compress, pairwise
 
 import numpy as np
 
+from indexing.hashtable import MISSING, look_up, make_table
 from indexing.model.vectors import SPARSE_UNIT, Vectors
 from indexing.model.weighting import CHANNELS
-from indexing.results import Hit, Reasons
+from indexing.results import Reasons
 from indexing.text.analyser import Analyser, Analysis
 from indexing.text.stop_words import ALL_STOP_WORDS
 from indexing.text.tokens import fold
 
 _MOST_WORDS = 10
-_NEAR_IDENTICAL = 0.9
 
 
 def corrections_of(analysis: Analysis, analyser: Analyser) -> dict[int, str]:
@@ -33,35 +36,30 @@ def reasons_for(query: Vectors, analysis: Analysis, analyser: Analyser, document
     first_tokens = dict(zip(terms.tolist(), tokens.tolist(), strict=True))
     corrected = dict(zip(analysis.corrections.tolist(), corrections_of(analysis, analyser).values(), strict=True))
     used = analyser.subwords, bool(query.pretrained.size)
+    shown = bool(query.dense.size), True, *used
+    count = len(documents.dense)
+    theirs = look_up(make_table(query.features, query.weights), documents.features.astype(np.uint64))
+    (shared,) = (theirs != MISSING).nonzero()
+    features, rows = documents.features[shared], documents.offsets.searchsorted(shared, "right") - 1
+    parts = theirs[shared] * documents.weights[shared] / SPARSE_UNIT**2
+    trigram = analyser.is_trigram(features)
     dense = [documents[p] @ query[p][0].astype(float) * documents.scales[:, p] * query.scales[0, p] for p in range(2)]
+    sparse = [np.bincount(rows, parts * kind, count) for kind in (~trigram, trigram)]
+    scores = np.column_stack([dense[0], *sparse, dense[1]]).round(6).tolist()
+
+    order = np.lexsort((features, -parts, rows))
+    order = order[~trigram[order]]
+    bounds = rows[order].searchsorted(np.arange(count + 1)).tolist()
+    heaviest = list(zip(features[order].tolist(), parts[order].round(6).tolist(), strict=True))
+
+    @cache
+    def spelled(term: int) -> str:
+        return analysis.tokens.spelling(first_tokens[term]).lower() if term in first_tokens else corrected[term]
+
     reasons = []
-    for row in range(len(documents.dense)):
-        document = documents.row(row)
-        shared, ours, theirs = np.intersect1d(query.features, document.features, True, return_indices=True)
-        parts = query.weights[ours].astype(float) * document.weights[theirs] / SPARSE_UNIT**2
-        trigram = analyser.is_trigram(shared)
-        scores = dense[0][row], parts[~trigram].sum(), parts[trigram].sum(), dense[1][row]
-        shown = bool(query.dense.size), True, *used
-        heaviest = np.flatnonzero(~trigram)[np.argsort(-parts[~trigram], kind="stable")[: 5 * _MOST_WORDS]]
-        words = {
-            analysis.tokens.spelling(first_tokens[term]).lower() if term in first_tokens else corrected[term]: part
-            for term, part in zip(shared[heaviest].tolist(), parts[heaviest].round(6).tolist(), strict=True)
-        }
-        telling = [item for item in words.items() if item[0] not in ALL_STOP_WORDS]
-        channels = {name: round(float(score), 6) for name, score, on in zip(CHANNELS, scores, shown, strict=True) if on}
-        reasons.append(Reasons(channels, dict((telling or list(words.items()))[:_MOST_WORDS])))
+    for row, (start, end) in enumerate(pairwise(bounds)):
+        words = [(spelled(term), part) for term, part in heaviest[start : min(end, start + 5 * _MOST_WORDS)]]
+        telling = [item for item in words if item[0] not in ALL_STOP_WORDS]
+        channels = dict(compress(zip(CHANNELS, scores[row], strict=True), shown))
+        reasons.append(Reasons(channels, dict((telling or words)[:_MOST_WORDS])))
     return reasons
-
-
-def collapse(hits: list[Hit], documents: Vectors) -> list[Hit]:
-    """The hits, best first, less those nearly identical to a better one, which counts them."""
-    alike = np.add(*documents.products(documents)) >= _NEAR_IDENTICAL
-    folded = np.zeros(len(hits), bool)
-    kept = []
-    for row, hit in enumerate(hits):
-        if not folded[row]:
-            copies = alike[row, row + 1 :] & ~folded[row + 1 :]
-            folded[row + 1 :] |= copies
-            hit.duplicates = int(copies.sum())
-            kept.append(hit)
-    return kept

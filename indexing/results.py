@@ -52,10 +52,14 @@ class Passage:
 
 @dataclass(frozen=True, slots=True)
 class Cluster:
-    """`typical` holds ids of documents that exist, most typical first. In a topic, `id` is its rank."""
-
     id: int
     label: str
     keywords: tuple[str, ...]
     size: int
+
+
+@dataclass(frozen=True, slots=True)
+class Topic(Cluster):
+    """`id` is its rank. `typical` holds ids of documents that exist, most typical first."""
+
     typical: tuple[str, ...]

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from indexing.build import Build
-from indexing.clusters.standing import strongest
+from indexing.copies import collapse
 from indexing.model.model import Model
 from indexing.model.vectors import Vectors
 from indexing.options import BuildOptions
-from indexing.reasons import collapse, corrections_of, reasons_for
-from indexing.records import Condition, Deletion, Record
+from indexing.reasons import corrections_of, reasons_for
+from indexing.records import Deletion, Record, in_cluster
 from indexing.results import Cluster, Hit, Passage, Query
 from indexing.segments.rows import NO_CLUSTER
 from indexing.snapshot import Snapshot
@@ -36,10 +36,10 @@ class Result:
     unknown_words: list[str] = field(default_factory=list)
     corrections: dict[str, str] = field(default_factory=dict)
 
-    def passages(self, texts: Sequence[str]) -> list[Passage]:
+    def passages(self, texts: Sequence[str | bytes]) -> list[Passage]:
         """The part of each text that best matches the query; with `explain`, the matching words are marked."""
-        vector = self._vector
-        return best_passages(texts, self._analyser, self._analysis, vector.features, vector.weights, self._marked)
+        vector, utf8 = self._vector, [text.encode() if isinstance(text, str) else text for text in texts]
+        return best_passages(utf8, self._analyser, self._analysis, vector.features, vector.weights, self._marked)
 
 
 class Searcher:
@@ -78,6 +78,11 @@ class Searcher:
     def cluster(self, id: int) -> tuple[str, tuple[str, ...]]:
         """A cluster's label and keywords."""
         return self._names[id]
+
+    def typical(self, id: int) -> tuple[str, ...]:
+        """The ids of a cluster's most typical documents."""
+        centre = self.snapshot.model.clusters.centres[list(self._names).index(id)]
+        return self.snapshot.typical(centre, (in_cluster(id),))
 
     def search(self, query: Query) -> Result:
         snapshot = self.snapshot
@@ -131,16 +136,3 @@ def _explain(result: Result, snapshot: Snapshot, analysis: Analysis, vector: Vec
         documents = snapshot.vectors_of([hit.id for hit in result.hits])
         for hit, reasons in zip(result.hits, reasons_for(vector, analysis, analyser, documents), strict=True):
             hit.reasons = reasons
-
-
-def warm_up() -> None:
-    """Loads the kernels, or compiles them on a first run, so that no query waits for that."""
-    searcher = Searcher(None)
-    text = "their warm kernels " * 20
-    searcher.apply([Record(id, change, "", text, {"n": [1.0]}) for change, id in enumerate("abc", 1)])
-    searcher.apply([Record("b", 4, "", text)])
-    model = searcher.snapshot.model
-    analysis, vector = model.encode_query(("", text))
-    model.analyser.trigram_keys(analysis.tokens, analysis.terms)
-    strongest(vector.floats(), model.clusters.rule)
-    searcher.search(Query(text="thier kernels", conditions=(Condition("n", any_value=True),))).passages([text])

@@ -10,7 +10,7 @@ import numpy as np
 from indexing.arrays import Array, Floats
 from indexing.model.model import Model
 from indexing.model.vectors import Vectors
-from indexing.model.weighting import quantise
+from indexing.model.weighting import from_floats
 from indexing.records import Deletion, Record, in_cluster
 from indexing.results import Cluster, Hit
 from indexing.segments.local import LocalSegment
@@ -78,17 +78,14 @@ class Snapshot:
 
     def vectors_of(self, ids: Collection[str]) -> Vectors:
         """The vectors of documents that are here, in the order given."""
-        rows = Rows.join([segment.find(ids) for segment in self.segments])
+        found = [segment.find(ids) for segment in self.segments]
+        rows = found[0] if len(found) == 1 else Rows.join(found)
         places = {id: row for row, id in enumerate(rows.ids.take(np.arange(len(rows))))}
         return rows.vectors.take(np.array([places[id] for id in ids]))
 
     def typical(self, centre: Floats, conditions: Conditions) -> tuple[str, ...]:
         """The ids of the documents nearest to a dense unit vector, among those that meet the conditions."""
-        _, query = self.model.encode_query(("", ""))
-        parts = np.split(centre[None], [query.dense.shape[1]], axis=1)
-        dense, pretrained = (quantise(np.ascontiguousarray(part)) for part in parts)
-        scales = np.array([[np.abs(part).max(initial=0) / 127 for part in parts]], np.float32)
-        query = query._replace(dense=dense, pretrained=pretrained, scales=scales)
+        query = from_floats(centre[None], self.model.encoder.dimensions)
         if hits := self.search(query, _TYPICAL, conditions, ()):
             return tuple(hit.id for hit in hits)
         block = next(self.blocks(conditions), None)
@@ -96,11 +93,10 @@ class Snapshot:
 
     @cached_property
     def clusters(self) -> list[Cluster]:
-        clusters = []
-        for about, centre in zip(self.model.clusters.descriptions, self.model.clusters.centres, strict=True):
-            members = (in_cluster(about.id),)
-            size, typical = self.count(members), self.typical(centre, members)
-            clusters.append(Cluster(about.id, about.label, about.keywords, size, typical))
+        clusters = [
+            Cluster(about.id, about.label, about.keywords, self.count((in_cluster(about.id),)))
+            for about in self.model.clusters.descriptions
+        ]
         return sorted(clusters, key=lambda cluster: (-cluster.size, cluster.id))
 
 

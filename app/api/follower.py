@@ -14,7 +14,7 @@ from app.search.live import LiveCollections
 from app.store import collections
 from app.store.database import Database
 from indexing.errors import UnavailableError
-from indexing.searcher import warm_up
+from indexing.warm_up import warm_up
 
 _POLL_SECONDS = 0.5
 
@@ -40,8 +40,9 @@ class Follower:
 
     def _loop(self) -> None:
         warm_up()
-        # The libraries' objects never die, and scanning them would add pauses to queries.
+        # The libraries' objects never die, and scanning them would add pauses to queries. Others must not pile up.
         gc.freeze()
+        gc.set_threshold(2000)
         self.warm = True
         supervisor = multiprocessing.parent_process()
         pause = 0.0

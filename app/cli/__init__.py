@@ -1,5 +1,7 @@
 """The `nearkin` command. A command's module is imported only when it is run, so that help comes at once."""
 
+import atexit
+import gc
 import os
 import sys
 from importlib import import_module
@@ -81,6 +83,9 @@ def main() -> None:
     """Exit status: 0 done, 1 failed, 2 wrong call."""
     from indexing.errors import NearkinError
 
+    # Imports make many objects that last. Searching them for cycles, now and at exit, took a fifth of a query's time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         _root(prog_name="nearkin")
     except (NearkinError, OSError) as error:

@@ -76,9 +76,8 @@ def similar(
         from app.search.live import LiveCollections
         from app.search.similar import answer
 
-        response = orjson.loads(
-            orjson.dumps(answer(LiveCollections(database).current(chosen), request, time.perf_counter()))
-        )
+        live = LiveCollections(database).current(chosen)
+        response = orjson.loads(orjson.dumps(answer(live, request, time.perf_counter())))
     if as_json:
         terminal.emit_json(response)
     else:

@@ -18,7 +18,7 @@ def listing(live: LiveCollection) -> list[dict[str, Any]]:
 
 def detail(live: LiveCollection, cluster_id: int) -> dict[str, Any]:
     cluster = _find(live, cluster_id)
-    return _summary(live, cluster) | {"documents": previews(live, cluster.typical)}
+    return _summary(live, cluster) | {"documents": previews(live, live.searcher.typical(cluster_id))}
 
 
 def rename(live: LiveCollection, cluster_id: int, name: str | None) -> None:

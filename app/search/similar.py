@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 from orjson import Fragment
@@ -19,13 +20,6 @@ QUICK_BYTES = 32_768
 _QUICK_K = 30
 _ATTEMPTS = 3
 
-_COLUMNS = "title, text, answer, date, metadata"
-# SQLite does not read a long text that the CASE passes over.
-_QUICK_COLUMNS = (
-    f"title, CASE WHEN size <= {QUICK_BYTES} THEN text END, answer, date, "
-    f"CASE WHEN size <= {QUICK_BYTES} THEN metadata END"
-)
-
 
 def answer(live: LiveCollection, request: SimilarRequest, started: float) -> dict[str, Any]:
     """`started` is the `time.perf_counter()` from which `took_ms` counts."""
@@ -35,7 +29,7 @@ def answer(live: LiveCollection, request: SimilarRequest, started: float) -> dic
             # A hit was replaced or deleted between the search and the read.
             live.catch_up(Head.of(collections.by_id(live.database, live.collection_id)))
         result = live.searcher.search(query)
-        rows = _versions(live, result.hits, _COLUMNS)
+        rows = _versions(live, result.hits, quick=False)
         if len(rows) == len(result.hits) or live.searcher.stale:
             break
     # A newer version may stand in for the one that was scored, unless a filter would have to vouch for it.
@@ -53,7 +47,7 @@ def answer_quickly(live: LiveCollection, request: SimilarRequest, started: float
         if any(size > QUICK_BYTES for (size,) in live.database.rows(sql, (live.collection_id, request.id))):
             return None
     result = live.searcher.search(_query(live, request))
-    rows = _versions(live, result.hits, _QUICK_COLUMNS)
+    rows = _versions(live, result.hits, quick=True)
     if len(rows) < len(result.hits) or any(row[5] is None for row in rows.values()):
         return None
     return _response(live, request, result, rows, started)
@@ -78,18 +72,26 @@ def _query(live: LiveCollection, request: SimilarRequest) -> Query:
     )
 
 
-def _versions(live: LiveCollection, hits: Sequence[Hit], columns: str) -> dict[str, Row]:
+@cache
+def _select(sqlite: bool, quick: bool) -> str:
+    """SQLite gives the text undecoded. With `quick`, a long document's text and metadata are NULL, and not read."""
+    large = "CAST(text AS BLOB)" if sqlite else "text", "metadata"
+    text, metadata = (f"CASE WHEN size <= {QUICK_BYTES} THEN {column} END" if quick else column for column in large)
+    return f"SELECT id, title, {text}, answer, date, {metadata} FROM documents"
+
+
+def _versions(live: LiveCollection, hits: Sequence[Hit], *, quick: bool) -> dict[str, Row]:
     """By id, the rows of the very versions that were scored, where they still stand."""
     if not hits:
         return {}
     base = key_of(live.collection_id, 0)
     keys = [base + hit.change for hit in hits]
-    rows = live.database.rows(f"SELECT id, {columns} FROM documents WHERE key IN ({marks(keys)})", keys)
-    return {row[0]: row for row in rows}
+    sql = f"{_select(live.database.file is not None, quick)} WHERE key IN ({marks(keys)})"
+    return {row[0]: row for row in live.database.rows(sql, keys)}
 
 
 def _successors(live: LiveCollection, ids: Sequence[str]) -> dict[str, Row]:
-    sql = f"SELECT id, {_COLUMNS} FROM documents WHERE collection_id = ? AND id = ?"
+    sql = f"{_select(live.database.file is not None, False)} WHERE collection_id = ? AND id = ?"
     return {id_: row for id_ in ids for row in live.database.rows(sql, (live.collection_id, id_))}
 
 

@@ -11,7 +11,7 @@ from app.search.fields import fields_of
 from app.store.collections import Collection
 from app.store.database import Database
 from app.store.schema import CHANGE_MASK, key_of
-from app.store.statements import chunks, marks
+from app.store.statements import chunks, execute, marks
 from indexing.records import Deletion, Record
 
 if TYPE_CHECKING:
@@ -65,12 +65,12 @@ class StoredCorpus:
             return np.memmap(file, np.int64, "r") if file.tell() else np.zeros(0, np.int64)
 
     def read(self, numbers: Sequence[int]) -> list[Record]:
+        # Not through `Database.rows`, whose mapping would draw the whole file into the indexer's resident memory.
         records = []
-        for part in chunks([key_of(self._id, int(number)) for number in numbers]):
-            rows = self._database.rows(
-                f"SELECT {_COLUMNS} FROM documents WHERE key IN ({marks(part)}) ORDER BY key", part
-            )
-            records += [_record(row, self._zone) for row in rows]
+        with self._database.read() as connection:
+            for part in chunks([key_of(self._id, int(number)) for number in numbers]):
+                sql = f"SELECT {_COLUMNS} FROM documents WHERE key IN ({marks(part)}) ORDER BY key"
+                records += [_record(row, self._zone) for row in execute(connection, sql, part).all()]
         return records
 
 

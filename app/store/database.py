@@ -84,6 +84,15 @@ class Database:
             yield connection
             connection.commit()
 
+    @contextmanager
+    def fill(self) -> Iterator[Connection]:
+        """A transaction with no journal, for a scratch SQLite file that is thrown away if anything fails."""
+        with self._connection() as connection:
+            for sql in ("PRAGMA journal_mode = OFF", "PRAGMA synchronous = OFF", "BEGIN"):
+                connection.exec_driver_sql(sql)
+            yield connection
+            connection.commit()
+
     def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
         """One read with `?` placeholders, on a kept connection of the driver's own: microseconds in SQLite."""
         try:
@@ -179,7 +188,10 @@ class Database:
             pooled = self.engine.raw_connection()
             connection: Any = pooled.driver_connection
             pooled.detach()
-            if not isinstance(connection, sqlite3.Connection):
+            if isinstance(connection, sqlite3.Connection):
+                # Mapped pages are shared between workers, and a hit is read without a system call.
+                connection.execute(f"PRAGMA mmap_size = {2**40}")
+            else:
                 connection.autocommit = True
         return connection
 

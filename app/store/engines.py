@@ -69,7 +69,5 @@ def _tune_sqlite(connection: sqlite3.Connection, _record: object) -> None:
         "synchronous = FULL",
         "foreign_keys = ON",
         f"journal_size_limit = {64 * 2**20}",
-        # Mapped pages are shared between workers, and a hit is read without a system call.
-        f"mmap_size = {2**40}",
     ):
         connection.execute(f"PRAGMA {pragma}")

@@ -2,21 +2,20 @@
 
 import math
 import os
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from pathlib import Path
 from typing import Any, Self
 
 import faiss
 import numpy as np
 
-from indexing.arrays import Array, Floats, Ints
-from indexing.model.vectors import Vectors
+from indexing.ann.index import LibraryIndex, in_batches, lists_for, training_points
+from indexing.arrays import Floats, Ints
+from indexing.bits import Bits
+from indexing.segments.rows import Rows
 
-_BATCH = 50_000
-_POINTS_TO_A_LIST = 40
 
-
-class _FaissIndex(ABC):
+class _FaissIndex(LibraryIndex):
     def __init__(self, index: Any) -> None:
         self._index = index
 
@@ -28,14 +27,13 @@ class _FaissIndex(ABC):
     def _parameters(self, count: int, depth: float) -> Any: ...
 
     @classmethod
-    def build(cls, vectors: Vectors) -> Self:
-        rows = len(vectors.dense)
-        sample = vectors.floats(np.sort(np.random.default_rng(0).permutation(rows)[: _POINTS_TO_A_LIST * _lists(rows)]))
-        index = cls._empty(rows, sample.shape[1])
-        index.train(sample)
-        for start in range(0, rows, _BATCH):
-            index.add(vectors.floats(slice(start, start + _BATCH)))
-        return cls(index)
+    def build(cls, rows: Rows) -> tuple[Rows, Self]:
+        points = training_points(rows.vectors)
+        index = cls._empty(len(rows), points.shape[1])
+        index.train(points)
+        for batch in in_batches(rows.vectors):
+            index.add(batch)
+        return rows, cls(index)
 
     @classmethod
     def load(cls, path: Path) -> Self:
@@ -46,18 +44,15 @@ class _FaissIndex(ABC):
         with path.open("wb") as file:
             file.write(faiss.serialize_index(self._index).data)
 
-    def search(self, query: Floats, count: int, depth: float, bitmap: Array | None, share: float) -> Ints:
+    def nearest(self, query: Floats, count: int, depth: float, allowed: Bits | None, share: float) -> Ints:
         parameters = self._parameters(count, depth / share)
-        if bitmap is not None:
+        if allowed is not None:
+            bitmap = allowed.view(np.uint8)
             parameters.sel = selector = faiss.IDSelectorBitmap(len(bitmap), faiss.swig_ptr(bitmap))  # noqa: F841
         scores, rows = np.empty(count, np.float32), np.empty(count, np.int64)
         pointer = faiss.swig_ptr
         self._index.search_c(1, pointer(query), count, pointer(scores), pointer(rows), parameters)
         return rows
-
-
-def _lists(rows: int) -> int:
-    return max(1, min(rows // _POINTS_TO_A_LIST, round(1.5 * math.sqrt(rows))))
 
 
 class HnswIndex(_FaissIndex):
@@ -76,7 +71,7 @@ class HnswIndex(_FaissIndex):
 class IvfIndex(_FaissIndex):
     @staticmethod
     def _empty(rows: int, dimensions: int) -> Any:
-        index: Any = faiss.index_factory(dimensions, f"IVF{_lists(rows)},SQ8", faiss.METRIC_INNER_PRODUCT)
+        index: Any = faiss.index_factory(dimensions, f"IVF{lists_for(rows)},SQ8", faiss.METRIC_INNER_PRODUCT)
         index.by_residual = False
         index.cp.min_points_per_centroid = 1
         return index

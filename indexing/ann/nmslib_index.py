@@ -10,9 +10,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from indexing.arrays import Array, Floats, Ints
-from indexing.model.vectors import Vectors
+from indexing.ann.index import LibraryIndex
+from indexing.arrays import Floats, Ints
+from indexing.bits import Bits
 from indexing.parallel import cores
+from indexing.segments.rows import Rows
 
 with warnings.catch_warnings():
     warnings.simplefilter("ignore")
@@ -21,18 +23,18 @@ with warnings.catch_warnings():
 logging.getLogger("nmslib").setLevel(logging.WARNING)
 
 
-class NmslibIndex:
+class NmslibIndex(LibraryIndex):
     def __init__(self) -> None:
         self._index: Any = nmslib.init(method="hnsw", space="negdotprod")
         # The search depth is a setting of the index, not of the call.
         self._lock = threading.Lock()
 
     @classmethod
-    def build(cls, vectors: Vectors) -> Self:
+    def build(cls, rows: Rows) -> tuple[Rows, Self]:
         self = cls()
-        self._index.addDataPointBatch(vectors.floats())
+        self._index.addDataPointBatch(rows.vectors.floats())
         self._index.createIndex({"M": 16, "efConstruction": 100, "indexThreadQty": cores()})
-        return self
+        return rows, self
 
     @classmethod
     def load(cls, path: Path) -> Self:
@@ -43,7 +45,7 @@ class NmslibIndex:
     def save(self, path: Path) -> None:
         self._index.saveIndex(os.fspath(path))
 
-    def search(self, query: Floats, count: int, depth: float, bitmap: Array | None, share: float) -> Ints:
+    def nearest(self, query: Floats, count: int, depth: float, allowed: Bits | None, share: float) -> Ints:
         count = math.ceil(count / share)
         with self._lock:
             self._index.setQueryTimeParams({"efSearch": max(count, math.ceil(32 * depth / share))})

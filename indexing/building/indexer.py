@@ -1,5 +1,6 @@
 """Turns a build's rows into its segment, searched as deeply as the recall target needs."""
 
+import ctypes
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -36,15 +37,26 @@ Indexer = Callable[[Iterator[Rows], Encoding, Sequence[Record], BuildOptions, Pr
 def index_locally(
     blocks: Iterator[Rows], encoding: Encoding, sample: Sequence[Record], options: BuildOptions, progress: Progress
 ) -> Indexed:
-    rows = Rows.join(list(blocks))
+    parts = list(blocks)
+    documents = sum(map(len, parts))
     progress("index", 0)
-    name = ann.choose(options.ann, len(rows))
-    segment = LocalSegment.of(rows, encoding.model.encoder.known_features, name)
+    name = ann.choose(options.ann, documents)
+    segment = LocalSegment.of(_drained(parts), encoding.model.encoder.known_features, name)
     progress("index", 0.5)
     if not segment.index:
-        return Indexed(segment, name, len(rows), None, 1.0)
-    target = recall_target(options.recall_target, len(rows))
+        return Indexed(segment, name, documents, None, 1.0)
+    target = recall_target(options.recall_target, documents)
     efforts, recall = calibrate_efforts(
         segment, encoding.model, sample, target, lambda x: progress("index", 0.5 + x / 2)
     )
-    return Indexed(replace(segment, efforts=efforts), name, len(rows), efforts, recall)
+    return Indexed(replace(segment, efforts=efforts), name, documents, efforts, recall)
+
+
+def _drained(parts: list[Rows]) -> Rows:
+    """Joins the parts and lets go of them, so that the rows are never held more than twice."""
+    rows = Rows.join(parts)
+    parts.clear()
+    # glibc keeps freed memory that lies between pieces in use, until it is asked to give it back.
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
+    return rows

@@ -17,7 +17,7 @@ from indexing.clusters.training import Grouping, group
 from indexing.model.vectors import Vectors
 from indexing.model.weighting import quantise
 from indexing.records import Corpus, in_cluster
-from indexing.results import Cluster
+from indexing.results import Topic
 from indexing.segments.rows import Rows
 from indexing.segments.segment import Conditions
 from indexing.snapshot import Snapshot
@@ -33,7 +33,7 @@ _NEW_TERMS, _NEW_DIMENSIONS = 20_000, 32
 class Topics:
     """Largest first, with ranks for ids. `unplaced` documents share no word with the rest, and are in no topic."""
 
-    topics: list[Cluster]
+    topics: list[Topic]
     documents: int
     unplaced: int
 
@@ -104,7 +104,7 @@ def find_topics(
     topics = []
     for rank, (topic, label) in enumerate(zip(order, labels_of([keywords[at] for at in order]), strict=True), 1):
         typical = sample.ids.take(by_closeness[grouping.labels[by_closeness] == topic][:_TYPICAL])
-        topics.append(Cluster(rank, label, tuple(keywords[topic]), sizes[topic], tuple(typical)))
+        topics.append(Topic(rank, label, tuple(keywords[topic]), sizes[topic], tuple(typical)))
     return Topics(topics, documents, documents - sum(sizes))
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from indexing.arrays import Ints, Mask
+from indexing.bits import bits_of
 from indexing.building.embeddings import Embeddings
 from indexing.clusters.training import group
 from indexing.evaluation.representation import languages_of, prepared
@@ -46,7 +47,7 @@ class Own:
 
     def rank(self, queries: Sequence[Record], allowed: Mask, k: int) -> Ints:
         segment = segment_of(self._vectors, self.model.encoder.known_features)
-        selection = Selection(allowed, len(allowed))
+        selection = Selection(bits_of(allowed), len(allowed))
 
         def best(query: Record) -> Ints:
             _, vector = self.model.encode_query((query.title, query.text))

@@ -54,6 +54,11 @@ class Encoder:
     def known_features(self) -> int:
         return int(self.places.shape[1])
 
+    @property
+    def dimensions(self) -> int:
+        """Of the dense channel."""
+        return len(self.places) * int(self.table.shape[1])
+
     def languages(self, counts: Counts) -> Ints:
         return weighting.vote(counts, self.affinity)
 
@@ -67,12 +72,9 @@ class Encoder:
         return weighting.quantise(self.sentences(texts))
 
     def encode(self, counts: Counts, pretrained: NDArray[np.int8]) -> Vectors:
-        languages = self.languages(counts)
-        units = self.units(counts, languages)
-        dense = weighting.quantise(weighting.project(counts, units, languages, self.places, self.table))
+        tables = self.affinity, self.idf, self.places, self.table, self.mix
         kinds = self.analyser.first_code, self.analyser.first_trigram
-        rest = weighting.blend(counts, units, languages, dense, pretrained, self.mix, self.places, *kinds)
-        return Vectors(dense, pretrained, *rest)
+        return Vectors(*weighting.encode(tuple(counts), pretrained, tables, *kinds))
 
     def without_stray_trigrams(self, query: Counts) -> Counts:
         """Any string of letters shares some trigram with a collection. A query with no known term keeps its

@@ -1,11 +1,13 @@
 """The kernels that turn feature counts into vectors."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
 from indexing.arrays import Array, Features, Floats, Ints
 from indexing.kernels import int64, kernel, prefetch
-from indexing.model.vectors import SPARSE_UNIT
+from indexing.model.vectors import SPARSE_UNIT, Vectors
 from indexing.text.features import CODE, TRIGRAM, UNKNOWN, Counts, kind_of
 
 CHANNELS = ("dense", "lexical", "subword", "pretrained")
@@ -91,12 +93,35 @@ def quantise(vectors: Floats) -> NDArray[np.int8]:
     return small
 
 
+def from_floats(floats: Floats, width: int) -> Vectors:
+    """Vectors with no sparse part. The first `width` columns are the dense channel, and the rest the pretrained."""
+    parts = [np.ascontiguousarray(part) for part in np.split(floats, [width], axis=1)]
+    scales = np.column_stack([np.abs(part).max(axis=1, initial=0) / 127 for part in parts])
+    sparse = np.zeros(len(floats) + 1, np.int64), np.zeros(0, np.uint32), np.zeros(0, np.int16)
+    return Vectors(quantise(parts[0]), quantise(parts[1]), scales, *sparse)
+
+
 @kernel
 def _length(vector: NDArray[np.int8]) -> float:
     energy = 0
     for j in range(len(vector)):
         energy += int64(vector[j]) ** 2
     return float(np.sqrt(energy))
+
+
+@kernel
+def encode(counts: Any, pretrained: NDArray[np.int8], tables: Any, first_code: int, first_trigram: int) -> Any:
+    """The fields of `Vectors`, from those of `Counts`. One call costs a query far less than five."""
+    counts = Counts(counts[0], counts[1], counts[2])
+    affinity, idf, places, table, mix = tables
+    languages = vote(counts, affinity)
+    units = weigh(counts, languages, idf, first_code, first_trigram)
+    dense = quantise(project(counts, units, languages, places, table))
+    return (
+        dense,
+        pretrained,
+        *blend(counts, units, languages, dense, pretrained, mix, places, first_code, first_trigram),
+    )
 
 
 @kernel

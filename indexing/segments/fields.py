@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
-from indexing.arrays import Ints, Mask, offsets_of
+from indexing.arrays import Array, Ints, offsets_of
+from indexing.bits import Bits, put, uniform
 from indexing.kernels import kernel
 from indexing.records import CLUSTER_FIELD, Condition, Value
 
@@ -65,19 +66,17 @@ class FieldIndex(NamedTuple):
         rows = np.repeat(np.arange(len(fields.offsets) - 1, dtype=np.int32), np.diff(fields.offsets))
         return cls(fields.columns[order], fields.keys[order], rows[order])
 
-    def mask(self, condition: Condition, size: int) -> Mask:
-        mask = np.full(size, condition.negated)
+    def passing(self, condition: Condition, size: int) -> Bits:
+        bits = uniform(size, condition.negated)
         for column, intervals in intervals_of(condition):
             if intervals:
-                first, last = self.columns.searchsorted([column, column + 1])
-                keys, rows = self.keys[first:last], self.rows[first:last]
-                lows, highs = zip(*intervals, strict=True)
-                for start, end in zip(keys.searchsorted(lows), keys.searchsorted(highs, "right"), strict=True):
-                    _fill(mask, rows[start:end], not condition.negated)
-        return mask
+                _mark(bits, *self, column, np.array(intervals, np.float64), not condition.negated)
+        return bits
 
 
 @kernel
-def _fill(mask: Mask, rows: NDArray[np.int32], value: bool) -> None:
-    for row in rows:
-        mask[row] = value
+def _mark(bits: Bits, columns: Ints, keys: Array, rows: Array, column: int, intervals: Array, value: bool) -> None:
+    first, end = np.searchsorted(columns, column), np.searchsorted(columns, column, "right")
+    keys, rows = keys[first:end], rows[first:end]
+    for low, high in intervals:
+        put(bits, rows[np.searchsorted(keys, low) : np.searchsorted(keys, high, "right")], value)

@@ -12,29 +12,30 @@ from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
 from indexing import ann
-from indexing.arrays import Array, Floats, Hashes, Ints, Mask, Strings, map_arrays, save_arrays
+from indexing.ann.index import Index, Proposal, plainly
+from indexing.arrays import Array, Hashes, Ints, Strings, map_arrays, save_arrays
+from indexing.bits import Bits, among, put, uniform
 from indexing.hashtable import look_up, make_table
 from indexing.manifest import Efforts
-from indexing.model.vectors import SCORE_UNIT, Vectors
+from indexing.model.vectors import Vectors
 from indexing.results import Hit
+from indexing.segments import retrieval
 from indexing.segments.fields import FieldIndex, Fields
 from indexing.segments.postings import Postings
 from indexing.segments.rows import Rows
-from indexing.segments.scoring import top_rows
 from indexing.segments.segment import Conditions
 from indexing.segments.selection import Selection
 
 ROWS_FILE, INDEX_FILE = "rows.arrays", "ann.index"
 _BLOCK_ROWS, _BLOCK_ENTRIES = 20_000, 4_000_000
 _CACHED_BYTES = 20_000_000
-_ALL = 1 << 40
 _NO_ROWS = np.zeros(0, np.int64)
 # What one unit of effort buys.
-_POSTINGS, _SHORTLIST, _PROPOSALS, _SCANNED = 3000, 100, 26, 1000
-_FILTERED = 1.4
-"""Matches are weaker under a filter, and so harder to tell apart."""
-_CLEAR_LEAD = 0.16
-"""As a share of the k-th score. Below this lead, misses become common."""
+_POSTINGS, _SHORTLIST, _RESCORED, _SCANNED = 3000, 120, 28, 500
+_CLEAR_LEAD, _GROWTH = 0.16, 3
+"""Misses are common where the last hit leads the rows left out by less than this share, so the effort then grows."""
+_FEW, _FEW_SHARE = 20, 0.0005
+"""So few allowed rows are sooner scored one by one than through the postings."""
 
 _scratch = threading.local()
 
@@ -50,17 +51,20 @@ class LocalSegment:
     ranks: NDArray[np.int32]
     by_rank: NDArray[np.int32]
     known_features: int
-    index: ann.Index | None = None
+    index: Index | None = None
     efforts: Efforts | None = None
-    alive: Mask | None = None
+    alive: Bits | None = None
     _selections: dict[Conditions, Selection] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def of(cls, rows: Rows, known_features: int, index_name: str = "exact") -> Self:
+        """An index may put the rows in another order."""
+        index = None
+        if back_end := ann.back_end(index_name):
+            rows, index = back_end.build(rows)
         everything = np.arange(len(rows))
         ids = rows.ids.take(everything)
         by_rank = np.array(sorted(range(len(ids)), key=ids.__getitem__), np.int32)
-        back_end = ann.back_end(index_name)
         return cls(
             rows,
             Postings.of(rows.vectors, known_features),
@@ -69,7 +73,7 @@ class LocalSegment:
             np.argsort(by_rank).astype(np.int32),
             by_rank,
             known_features,
-            back_end.build(rows.vectors) if back_end else None,
+            index,
         )
 
     def save(self, folder: Path) -> None:
@@ -105,50 +109,43 @@ class LocalSegment:
     ) -> tuple[Ints, Ints]:
         """The best rows and their scores in SCORE_UNITs; exactly so with no `effort`.
 
-        A close result gets a second try with more effort, and one short of `k` as many as it needs.
+        A result that is doubtful, or short of `k`, is tried again with more effort.
         """
         k = min(k, selection.count)
         if not k:
             return _NO_ROWS, _NO_ROWS
-        scratch = _scratch_arrays(len(self.rows), self.known_features)
-        given = tuple(query), *self._arrays, selection.mask, excluded
-        dense = query.floats() if any(query.scales[0].tolist()) else None
+        scratch = _scratch_arrays(selection.size, self.known_features)
+        given = tuple(query), self._arrays
+        if selection.count <= _FEW + selection.size * _FEW_SHARE and len(selection.bits):
+            everything = plainly(selection.rows())
+            sizes = k, 0, 1, selection.count
+            return retrieval.search(*given, selection.bits, excluded, everything, *sizes, *scratch)[:2]
         if effort is not None:
-            effort *= max(1.0, (k + len(excluded) / 4) / 10) ** 0.75 * (1 if selection.bitmap is None else _FILTERED)
+            effort *= max(1.0, (k + len(excluded) / 4) / 10) ** 0.75
             retried = False
-            while effort * _SHORTLIST < len(self.rows):
-                proposed = self._propose(dense, max(int(effort * _PROPOSALS), 2 * k), effort, selection)
-                sizes = k, int(effort * _POSTINGS), max(int(effort * _SHORTLIST), 4 * k)
-                rows, scores, lead = top_rows(*given, proposed, *sizes, *scratch)
-                if len(rows) == k and (retried or lead * SCORE_UNIT >= _CLEAR_LEAD * scores[-1]):
+            while effort * _SHORTLIST < selection.size:
+                proposal = self._propose(query, effort, selection)
+                budget = int(effort * _POSTINGS / max(0.05, selection.share) ** 0.25)
+                sizes = k, budget, max(int(effort * _SHORTLIST), 4 * k), max(int(effort * _RESCORED), 2 * k)
+                rows, scores, runner_up = retrieval.search(*given, selection.bits, excluded, proposal, *sizes, *scratch)
+                if len(rows) == k and (retried or runner_up <= (1 - _CLEAR_LEAD) * scores[-1]):
                     return rows, scores
-                if lead == np.inf and dense is None:
-                    break
-                effort, retried = 3 * effort, True
-        return top_rows(*given, _NO_ROWS if dense is None else selection.rows, k, _ALL, _ALL, *scratch)[:2]
+                effort, retried = effort * _GROWTH, True
+        return retrieval.scan(*given, selection.rows(), excluded, k, scratch[0])
 
-    def _propose(self, dense: Floats | None, count: int, effort: float, selection: Selection) -> Ints:
-        """Rows that the dense channels speak for; or all allowed rows, where an index is no help."""
-        if dense is None:
-            return _NO_ROWS
+    def _propose(self, query: Vectors, effort: float, selection: Selection) -> Proposal:
+        """Rows that the dense channels speak for; or all allowed rows, where they are few."""
+        if not any(query.scales[0].tolist()):
+            return plainly(_NO_ROWS)
         if self.index is None or selection.count <= effort * _SCANNED:
-            return selection.rows
-        nearest = self.index.search(dense, count, effort, None, 1.0)
-        if selection.bitmap is None:
-            return nearest
-        nearby_share = np.count_nonzero(selection.mask[nearest] & (nearest >= 0)) / count
-        if nearby_share < selection.share / 4:
-            # The filter rules out the query's surroundings, and an index cannot rank what lies far away.
-            return selection.rows
-        return (
-            nearest if nearby_share > 0.7 else self.index.search(dense, count, effort, selection.bitmap, nearby_share)
-        )
+            return plainly(selection.rows())
+        return self.index.propose(query, effort, selection)
 
     def count(self, conditions: Conditions) -> int:
         return self.select(conditions).count
 
     def blocks(self, conditions: Conditions) -> Iterator[Rows]:
-        rows = self.select(conditions).rows
+        rows = self.select(conditions).rows()
         step = max(1, min(_BLOCK_ROWS, _BLOCK_ENTRIES * len(self.rows) // (len(self.rows.vectors.features) + 1)))
         for start in range(0, len(rows), step):
             yield self.rows.take(rows[start : start + step])
@@ -160,8 +157,8 @@ class LocalSegment:
         rows = self.places(ids)
         if not len(rows):
             return self
-        alive = np.ones(len(self.rows), bool) if self.alive is None else self.alive.copy()
-        alive[rows] = False
+        alive = uniform(len(self.rows), True) if self.alive is None else self.alive.copy()
+        put(alive, rows.astype(np.int32), False)
         return replace(self, alive=alive)
 
     def holds(self, feature: int) -> bool:
@@ -169,18 +166,18 @@ class LocalSegment:
         if number < 0 or self.alive is None:
             return bool(number >= 0)
         start, end = self.postings.offsets[number : number + 2]
-        return bool(self.alive[self.postings.rows[start:end]].any())
+        return len(among(self.alive, self.postings.rows[start:end].astype(np.int64))) > 0
 
     def select(self, conditions: Conditions) -> Selection:
         selection = self._selections.get(conditions)
         if selection is None:
-            mask = self.alive
+            bits = self.alive
             for condition in conditions:
-                passing = self.field_index.mask(condition, len(self.rows))
-                mask = passing if mask is None else np.logical_and(passing, mask, out=passing)
-            if len(self._selections) > min(256, _CACHED_BYTES // (3 * len(self.rows) + 1)):
+                passing = self.field_index.passing(condition, len(self.rows))
+                bits = passing if bits is None else np.bitwise_and(passing, bits, out=passing)
+            if len(self._selections) > min(256, 8 * _CACHED_BYTES // (len(self.rows) + 1)):
                 self._selections.clear()
-            selection = self._selections[conditions] = Selection(mask, len(self.rows))
+            selection = self._selections[conditions] = Selection(bits, len(self.rows))
         return selection
 
     @cached_property
@@ -192,8 +189,7 @@ class LocalSegment:
         if not ids:
             return _NO_ROWS
         rows = look_up(self.id_table, _id_keys(ids))
-        rows = rows[rows >= 0]
-        return rows if self.alive is None else rows[self.alive[rows]]
+        return rows[rows >= 0] if self.alive is None else among(self.alive, rows)
 
 
 def is_short(query: Vectors) -> bool:

@@ -14,7 +14,7 @@ _EFFORT = 1.0
 
 
 def segment_of(vectors: Vectors, known_features: int, index_name: str = "exact") -> LocalSegment:
-    """A segment of bare vectors, whose ids are their row numbers."""
+    """A segment of bare vectors, whose ids and change numbers are their places among those."""
     records = [Record(str(row), row, "", "") for row in range(len(vectors.dense))]
     return LocalSegment.of(Rows.of(records, vectors, np.full(len(records), NO_CLUSTER)), known_features, index_name)
 
@@ -24,12 +24,13 @@ def nearest_rows(vectors: Vectors, k: int, known_features: int) -> Ints:
     count = len(vectors.dense)
     neighbours = np.repeat(np.arange(count)[:, None], k, axis=1)
     segment = segment_of(vectors, known_features, ann.choose("auto", count))
-    everything = segment.select(())
+    everything, places = segment.select(()), segment.rows.changes
+    effort = _EFFORT if segment.index else None
 
     def fill(start: int) -> None:
         for row in range(start, min(count, start + 500)):
-            found, _ = segment.top(vectors.row(row), k, everything, np.array([row]), _EFFORT if segment.index else None)
-            neighbours[row, : len(found)] = found
+            found, _ = segment.top(segment.rows.vectors.row(row), k, everything, np.array([row]), effort)
+            neighbours[places[row], : len(found)] = places[found]
 
     for _ in map_ahead(fill, range(0, count, 500)):
         pass

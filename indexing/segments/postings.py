@@ -1,13 +1,15 @@
 """For each feature, the rows that hold it, heaviest first."""
 
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from indexing.arrays import Features, Hashes, Ints
+from indexing.bits import Bits, has
 from indexing.hashtable import look_up, make_table
-from indexing.kernels import kernel
+from indexing.heap import INDEX, heapify, pop
+from indexing.kernels import int64, kernel, prefetch
 from indexing.model.vectors import Vectors
 from indexing.text.features import UNKNOWN
 
@@ -91,3 +93,63 @@ def _heaviest_first(rows: NDArray[np.int32], weights: NDArray[np.int16]) -> None
         band = 127 - (old_weights[i] >> 8)
         rows[starts[band]], weights[starts[band]] = old_rows[i], old_weights[i]
         starts[band] += 1
+
+
+@kernel
+def add_all(features: Features, weights: NDArray[np.int16], postings: Any, sums: NDArray[np.int32]) -> None:
+    """Adds to each row's sum its product with a query."""
+    table, offsets, rows, values = postings
+    for i, number in enumerate(lists_of(table, features)):
+        if number >= 0:
+            weight = np.int32(weights[i])
+            for at in range(np.uint64(offsets[number]), np.uint64(offsets[number + 1])):
+                sums[np.uint32(rows[at])] += weight * values[at]
+
+
+@kernel
+def add_best(
+    features: Features, weights: NDArray[np.int16], postings: Any, allowed: Bits, budget: int, sums: NDArray[np.int32]
+) -> tuple[NDArray[np.uint32], float]:
+    """The same for the allowed rows, from `budget` postings of the lists that give most for their length.
+
+    Returns the rows touched, and the share of the query's weight that was read, which is 1 only if all lists were.
+    """
+    table, offsets, rows, values = postings
+    lists = lists_of(table, features)
+    heap = np.empty(len(lists), np.int64)
+    size = total = int64(0)
+    energy = read = 0.0
+    for number in lists:
+        prefetch(offsets, max(0, number))
+    for i, number in enumerate(lists):
+        if number >= 0:
+            length = offsets[number + 1] - offsets[number]
+            # The bits of a positive float are in the order of its value.
+            heap[size] = int64(np.float32(float(weights[i]) ** 2 / length).view(np.int32)) << 32 | i
+            size += 1
+            total += length
+            energy += float(weights[i]) ** 2
+    heapify(heap, size)
+    complete = total <= budget
+    touched = np.empty(min(total, budget, len(sums)) + 1, np.uint32)
+    count = np.uint64(0)
+    longest = budget if complete else budget // min(4, size)
+    while size and budget > 0:
+        i = pop(heap, size) & INDEX
+        size -= 1
+        if size:
+            following = offsets[lists[heap[0] & INDEX]]
+            prefetch(rows, following)
+            prefetch(rows, following + 16)
+            prefetch(values, following)
+        start, weight = offsets[lists[i]], np.int32(weights[i])
+        end = min(offsets[lists[i] + 1], start + min(budget, longest))
+        budget -= end - start
+        read += float(weight) ** 2 * (end - start) / (offsets[lists[i] + 1] - start)
+        for at in range(np.uint64(start), np.uint64(end)):
+            row = np.uint32(rows[at])
+            if len(allowed) == 0 or has(allowed, row):
+                touched[count] = row
+                count += np.uint64(sums[row] == 0)
+                sums[row] += weight * values[at]
+    return touched[:count], 1.0 if complete else min(0.999, read / energy)

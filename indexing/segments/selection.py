@@ -1,25 +1,31 @@
-"""The rows of a segment that a filter allows, in the forms that search needs."""
-
-from functools import cached_property
+"""The rows of a segment that a filter allows."""
 
 import numpy as np
 
-from indexing.arrays import Array, Ints, Mask
+from indexing.arrays import Ints
+from indexing.bits import Bits, append_members, count_of
+
+_EVERY_ROW = np.zeros(0, np.uint64)
 
 
 class Selection:
-    """With no mask given all rows are allowed, and `mask` is empty."""
+    """With no bits given all rows are allowed, and `bits` is empty."""
 
-    def __init__(self, mask: Mask | None, size: int) -> None:
-        self.mask = np.zeros(0, bool) if mask is None else mask
-        self.count = size if mask is None else int(np.count_nonzero(mask))
+    __slots__ = ("bits", "count", "share", "size")
+
+    def __init__(self, bits: Bits | None, size: int) -> None:
+        self.bits = _EVERY_ROW if bits is None else bits
+        self.size = size
+        self.count = size if bits is None else count_of(bits)
         self.share = self.count / max(1, size)
 
-    @cached_property
-    def rows(self) -> Ints:
-        return np.flatnonzero(self.mask) if len(self.mask) else np.arange(self.count)
+    @property
+    def is_narrow(self) -> bool:
+        """Whether so many rows are ruled out that an index needs to know."""
+        return self.share < 0.98
 
-    @cached_property
-    def bitmap(self) -> Array | None:
-        """None when so few rows are ruled out that an index need not know."""
-        return np.packbits(self.mask, bitorder="little") if self.share < 0.98 else None
+    def rows(self) -> Ints:
+        if not len(self.bits):
+            return np.arange(self.size)
+        rows = np.empty(self.count + 1, np.int64)
+        return rows[: append_members(self.bits, 0, self.size, rows, 0)]

@@ -42,7 +42,7 @@ class Analysis:
     strangers: Ints
     corrected: Ints = field(default_factory=lambda: _NOTHING)
     corrections: Ints = field(default_factory=lambda: _NOTHING)
-    spellings: Ints = field(default_factory=lambda: _NOTHING)
+    spellings: Ints = field(default_factory=lambda: _NOTHING.reshape(0, 0))
 
 
 @dataclass(frozen=True)

@@ -48,6 +48,8 @@ _FAREWELL_HINTS = (
     "Outlook for",
 )
 _DEVICE_HINTS = ("тправлено ", "iš mano")
+_SIGNS = b"\n<>&{]"
+"""Markup and quotations have at least one of these."""
 _WORD = re.compile(r"\w+")
 
 _LONGEST_SIGNATURE = 1000
@@ -63,11 +65,18 @@ def clean_title(title: str) -> str:
 
 def clean_text(text: str) -> str:
     """The writer's own words or, when a message only passes a quotation on, the quotation's."""
-    return _without_farewell(text := without_quotations(text)) or text
+    return _without_farewell(text := _without_quotations(text)) or text
 
 
-def without_quotations(text: str) -> str:
+def without_quotations(utf8: bytes) -> bytes:
     """The same, but a farewell stays unless the text is laid out as mail. Enough for a snippet, and quicker."""
+    if not any(map(utf8.__contains__, _SIGNS)):
+        return utf8
+    cleaned = _without_quotations(text := utf8.decode())
+    return utf8 if cleaned is text else cleaned.encode()
+
+
+def _without_quotations(text: str) -> str:
     text = _without_markup(text)
     if not (text.startswith(">") or ("\n" in text and _MAIL_HINT.search("\n" + text))):
         return text

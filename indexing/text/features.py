@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from indexing.arrays import Features, Floats, Hashes, Ints
-from indexing.hashtable import MISSING, home_slot, look_up
+from indexing.hashtable import MISSING, empty_table, home_slot, insert, look_up
 from indexing.kernels import kernel
 from indexing.text.tokens import IGNORED, Codes, Folding, folded
 
@@ -75,29 +75,21 @@ def count_features(
     terms: Ints, boosts: Floats, term_offsets: Ints, trigrams: Ints, trigram_offsets: Ints
 ) -> tuple[Ints, Features, Floats]:
     features = np.empty(len(terms) + len(trigrams), np.uint32)
-    values = np.empty(len(features), np.float32)
+    values = np.zeros(len(features), np.float32)
     offsets = np.zeros(len(term_offsets), np.int64)
     count = 0
     for text in range(len(offsets) - 1):
         term_count = term_offsets[text + 1] - term_offsets[text]
         total = term_count + trigram_offsets[text + 1] - trigram_offsets[text]
-        slots = 16
-        while slots < 4 * total:
-            slots *= 2
-        places = np.zeros(slots, np.int32)
+        places = empty_table(total)
         for i in range(total):
             if i < term_count:
                 feature, boost = terms[term_offsets[text] + i], boosts[term_offsets[text] + i]
             else:
                 feature, boost = trigrams[trigram_offsets[text] + i - term_count], np.float32(1)
-            slot = home_slot(np.uint64(feature), slots)
-            while places[slot] and features[offsets[text] + places[slot] - 1] != feature:
-                slot = (slot + 1) & (slots - 1)
-            if places[slot]:
-                values[offsets[text] + places[slot] - 1] += boost
-            else:
-                features[count], values[count] = feature, boost
-                count += 1
-                places[slot] = count - offsets[text]
+            place = insert(places, np.uint64(feature), count)
+            features[place] = feature
+            values[place] += boost
+            count += place == count
         offsets[text + 1] = count
     return offsets, features[:count], values[:count]

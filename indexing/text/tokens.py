@@ -62,26 +62,28 @@ class Tokens:
         return self.source[self.starts[token] : self.ends[token]]
 
 
-def lay_out(parts: Sequence[str]) -> tuple[str, Codes, Ints]:
-    """The parts end to end, each followed by a line break; their code points; and where each part starts."""
+def tokenise(parts: Sequence[str], folding: Folding, shortest: int) -> Tokens:
+    """`parts` holds each text's title, then its body. In the source, a line break follows each."""
     source = "\n".join([*parts, ""])
     codes = np.frombuffer(source.encode("utf-32-le", "surrogatepass"), np.uint32)
-    return source, codes, offsets_of([len(part) + 1 for part in parts])
-
-
-def tokenise(parts: Sequence[str], folding: Folding, shortest: int) -> Tokens:
-    """`parts` holds each text's title, then its body."""
-    source, codes, bounds = lay_out(parts)
+    bounds = offsets_of([len(part) + 1 for part in parts])
     return Tokens(source, codes, *_tokenise(codes, bounds, folding, shortest))
 
 
 @kernel
 def folded(code: int, folding: Folding) -> int:
-    return int64(folding[code]) if code < 0x10000 else SEPARATOR
+    """The last character of the basic plane is a separator, and stands for all beyond it."""
+    return int64(folding[np.uint64(min(code, 0xFFFF))])
 
 
 @kernel
-def word_runs(codes: Codes, folding: Folding) -> tuple[Hashes, NDArray[np.int32], NDArray[np.int32]]:
+def extended(form: np.uint64, character: int) -> np.uint64:
+    """The form with one more character."""
+    return form * HASH_BASE + np.uint64(character)
+
+
+@kernel
+def _word_runs(codes: Codes, folding: Folding) -> tuple[Hashes, NDArray[np.int32], NDArray[np.int32]]:
     """The forms, starts and ends of the runs of letters and digits. Word ends cannot be predicted, so no branch
     here depends on them."""
     forms = np.empty(len(codes) // 2 + 1, np.uint64)
@@ -90,13 +92,13 @@ def word_runs(codes: Codes, folding: Folding) -> tuple[Hashes, NDArray[np.int32]
     form = count = np.uint64(0)
     start = 0
     for at in range(len(codes)):
-        character = np.uint64(folding[min(codes[at], np.uint32(0xFFFF))])
+        character = folded(codes[at], folding)
         if character == IGNORED:
             continue
         forms[count], starts[count], ends[count] = form, start, at
         inside = np.uint64(character != SEPARATOR)
         count += np.uint64(form != 0) & (inside ^ np.uint64(1))
-        form = (form * HASH_BASE + character) & -inside
+        form = extended(form, character) & -inside
         start += (at + 1 - start) & (int64(inside) - 1)
     return forms[:count], starts[:count], ends[:count]
 
@@ -107,7 +109,7 @@ def _tokenise(codes: Codes, bounds: Ints, folding: Folding, shortest: int) -> tu
 
     So `E-1042` yields `e`, `1042` and `e1042`. Words count more in a title or, without one, near the start.
     """
-    run_forms, run_starts, run_ends = word_runs(codes, folding)
+    run_forms, run_starts, run_ends = _word_runs(codes, folding)
     forms = np.empty(len(run_forms) * 3 // 2, np.uint64)
     starts = np.empty(len(forms), np.int64)
     ends = np.empty(len(forms), np.int64)
@@ -151,10 +153,10 @@ def _compound_form(codes: Codes, start: int, end: int, folding: Folding) -> np.u
     for at in range(start, end):
         character = folded(codes[at], folding)
         if character > IGNORED:
-            form = form * HASH_BASE + np.uint64(character)
+            form = extended(form, character)
             digits |= character <= 57
         elif codes[at] == 46 or codes[at] == 47 or codes[at] == 58:
-            form = form * HASH_BASE + np.uint64(codes[at])
+            form = extended(form, codes[at])
     return form if digits else np.uint64(0)
 
 

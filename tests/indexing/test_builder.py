@@ -27,7 +27,7 @@ def hits(built, text, **query):
     return Searcher(built).search(Query(text=text, **query)).hits
 
 
-@pytest.mark.parametrize("ann", ["exact", "hnsw", "ivf", "nmslib"])
+@pytest.mark.parametrize("ann", ["exact", "cells", "hnsw", "ivf", "nmslib"])
 @pytest.mark.parametrize("count", [1, 3, 70])
 def test_tiny_corpora_answer_sensibly(build_with, count, ann):
     subjects = ["сосна дуб доска бревно", "кирпич цемент стена кран", "монитор мышь диск память"]

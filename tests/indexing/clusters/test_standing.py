@@ -56,6 +56,7 @@ def test_labels_differ_even_when_keywords_do_not():
 def test_a_deleted_document_is_no_longer_typical(first):
     searcher = Searcher(first)
     before = searcher.clusters()[0]
-    searcher.apply([Deletion(before.typical[0], 1000)])
+    typical = searcher.typical(before.id)
+    searcher.apply([Deletion(typical[0], 1000)])
     after = next(cluster for cluster in searcher.clusters() if cluster.id == before.id)
-    assert (after.size, after.typical[:9]) == (before.size - 1, before.typical[1:])
+    assert (after.size, searcher.typical(before.id)[:9]) == (before.size - 1, typical[1:])

@@ -26,7 +26,7 @@ def trained(build_with):
     return build_with(RECORDS, language="en", clusters=6)
 
 
-@pytest.fixture(scope="module", params=["exact", "hnsw", "ivf", "nmslib", "qdrant"])
+@pytest.fixture(scope="module", params=["exact", "cells", "hnsw", "ivf", "nmslib", "qdrant"])
 def built(request, build_with, trained, qdrant):
     """Only the index differs, so each takes over the one model."""
     return build_with(RECORDS, trained, engines=qdrant, ann=request.param, language="en", clusters=6)

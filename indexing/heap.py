@@ -1,7 +1,14 @@
 """A max-heap of whole numbers in the front of an array, for kernels."""
 
-from indexing.arrays import Ints
+import numpy as np
+
+from indexing.arrays import Floats, Ints
 from indexing.kernels import int64, kernel
+
+INDEX = 0xFFFFFFFF
+"""The low half of an item, which names what the high half ranks."""
+
+_SAMPLED_ABOVE = 48
 
 
 @kernel
@@ -31,3 +38,18 @@ def pop(heap: Ints, size: int) -> int:
     heap[0] = heap[size - 1]
     sift(heap, size - 1, int64(0))
     return top
+
+
+@kernel
+def floor_of(values: Floats, wanted: int) -> float:
+    """A value that about `wanted` of the values reach. It is read off a sample, which is exact for few wanted."""
+    if len(values) <= wanted:
+        return -np.inf
+    stride = max(1, wanted // _SAMPLED_ABOVE)
+    largest = np.full(wanted // stride, 1 << 62, np.int64)
+    for at in range(0, len(values), stride):
+        key = -int64(np.floor(values[at]))
+        if key < largest[0]:
+            largest[0] = key
+            sift(largest, len(largest), int64(0))
+    return float(-largest[0])
