@@ -53,9 +53,11 @@ class TooLargeError(ServiceError):
 
 def listed(names: Iterable[str], most: int = 30) -> str:
     """Names for a message, sorted and cut short."""
-    ordered = sorted(names)
-    rest = f" and {len(ordered) - most:,} more" if len(ordered) > most else ""
-    return ", ".join(ordered[:most]) + rest
+    return cut_list(sorted(names), most)
+
+
+def cut_list(names: Sequence[str], most: int) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
 def invalid(errors: Sequence[Mapping[str, Any]], within: str = "") -> UsageError:

@@ -19,7 +19,7 @@ int64 = cast(Callable[[Any], int], np.int64)
 
 def kernel(function: _Function) -> _Function:
     """Compiles on first call, keeps the machine code on disk, and runs without the GIL."""
-    return cast(_Function, njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function))
+    return cast(_Function, njit(cache=True, nogil=True, error_model="numpy")(function))
 
 
 def _prefetch(_context: Any, array: Any, index: Any) -> Any:

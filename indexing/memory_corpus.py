@@ -1,4 +1,4 @@
-"""A corpus held in a list, for experiments that leave the live build alone."""
+"""A corpus held in a list, with which tests and benchmarks build an index with no database."""
 
 from collections.abc import Iterable, Sequence
 

@@ -124,7 +124,7 @@ def index(
         place = {"data_dir": str(load_settings().data_dir), "collection": name, "dry_run": dry_run}
         terminal.emit_json(place | report | {"build": build, "seconds": seconds})
     elif build:
-        show_build(build, name, seconds)
+        _show_build(build, name, seconds)
 
 
 @contextmanager
@@ -189,7 +189,7 @@ def _show_import(staged: "Staged", report: dict[str, Any], dry_run: bool) -> Non
         say("Spared documents were written or deleted over HTTP after the files were made; see --as-of.")
 
 
-def show_build(build: BuildInfo, collection: str, seconds: float) -> None:
+def _show_build(build: BuildInfo, collection: str, seconds: float) -> None:
     say(
         f"Build {build.id} is active in {collection}, after {seconds:.1f} s.",
         f"  {counted(build.documents, 'document')}, language {' + '.join(build.languages) or 'unknown'}, "

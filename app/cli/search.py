@@ -107,7 +107,7 @@ def _show(response: dict[str, Any], k: int) -> None:
         say(*(f"Corrected: {typed} -> {meant}" for typed, meant in explained["corrections"].items()))
         say(*([f"Unknown words: {', '.join(explained['unknown_words'])}"] if explained["unknown_words"] else []))
     if response["stale"]:
-        note("The latest documents wait for a build. Run `nearkin index`.")
+        note(terminal.STALE)
 
 
 @commands.command()

@@ -19,6 +19,7 @@ _STAGES = {
     "index": "Indexing",
     "check": "Checking",
 }
+STALE = "The latest documents wait for a build. Run `nearkin index`."
 
 
 def plain(value: object) -> str:

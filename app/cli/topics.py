@@ -43,7 +43,7 @@ def topics(
     if undated and (since or until):
         note(f"Left out: {counted(undated, 'document')} with no date. `nearkin index --date-field` names the column.")
     if response["stale"]:
-        note("The latest documents wait for a build. Run `nearkin index`.")
+        note(terminal.STALE)
     if as_json:
         terminal.emit_json(response)
     else:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from app.errors import cut_list
 from indexing.errors import NearkinError
 
 
@@ -18,8 +19,7 @@ def quoted(value: object, most: int = 60) -> str:
 
 def listed(values: Iterable[object], most: int = 40) -> str:
     """Values from a file, quoted and separated by commas."""
-    names = [quoted(value) for value in values]
-    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+    return cut_list([quoted(value) for value in values], most)
 
 
 class InputError(NearkinError):

@@ -113,6 +113,7 @@ def attachments(message: Message) -> list[str]:
 
 
 def _own_words(text: str) -> str:
+    """This is stored and shown as an answer, so unlike the engine's cleaning it keeps the layout and the farewell."""
     kept: list[str] = []
     for line in _END_OF_REPLY.split(text, maxsplit=1)[0].split("\n"):
         if line.startswith(">"):

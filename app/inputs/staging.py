@@ -36,10 +36,10 @@ class Incoming(NamedTuple):
     document: Stored
     columns: frozenset[str] | None
 
-    def over(self, old: Stored | None) -> Stored:
+    def over(self, old: Stored) -> Stored:
         """The document that results when this one is imported over `old`."""
         new, columns = self
-        if old is None or columns is None:
+        if columns is None:
             return new
         kept = {key: value for key, value in old.metadata.items() if f"metadata.{key}" not in columns}
         fields = {name: getattr(old, name) for name in ("title", "text", "answer", "date") if name not in columns}

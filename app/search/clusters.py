@@ -37,10 +37,12 @@ def previews(live: LiveCollection, ids: tuple[str, ...]) -> list[dict[str, Any]]
         found = documents.read(connection, live.collection_id, ids)
     shown = [found[id_].as_json() for id_ in ids if id_ in found]
     for document in shown:
-        text = document.pop("text") or document["title"]
-        cut = len(text) > _SNIPPET_LENGTH
-        document["snippet"] = text[:_SNIPPET_LENGTH].rsplit(" ", 1)[0] + "…" if cut else text
+        document["snippet"] = clipped(document.pop("text") or document["title"], _SNIPPET_LENGTH)
     return shown
+
+
+def clipped(text: str, length: int) -> str:
+    return text if len(text) <= length else text[:length].rsplit(" ", 1)[0] + "…"
 
 
 def _find(live: LiveCollection, cluster_id: int) -> Cluster:

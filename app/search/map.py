@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
+from app.search.clusters import clipped
 from app.search.live import LiveCollection
 from app.store.statements import chunks, marks
 
@@ -52,7 +53,7 @@ def _titled(live: LiveCollection, points: Sequence["Point"]) -> list[dict[str, A
     start = f"substr(coalesce(nullif(title, ''), text), 1, {_TITLE_LENGTH + 1})"
     sql = f"SELECT id, {start} FROM documents WHERE collection_id = ? AND id IN ({{}})"
     titles = {
-        id_: " ".join((title if len(title) <= _TITLE_LENGTH else title.rsplit(" ", 1)[0] + "…").split())
+        id_: " ".join(clipped(title, _TITLE_LENGTH).split())
         for part in chunks([point.id for point in points])
         for id_, title in live.database.rows(sql.format(marks(part)), (live.collection_id, *part))
     }

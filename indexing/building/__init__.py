@@ -1,1 +1,1 @@
-"""The stages of making a build. Only the indexer imports these."""
+"""The stages of making a build."""

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from indexing.arrays import Ints
-from indexing.building.probes import Probe, probes_of
+from indexing.building.probes import K, Probe, long_and_short, probes_of
 from indexing.confidence import SHARES, USUAL_SCORES, Confidence
 from indexing.manifest import Efforts
 from indexing.model.model import Model
@@ -14,9 +14,7 @@ from indexing.records import Record
 from indexing.segments.local import LocalSegment, is_short
 from indexing.segments.segment import Segment
 
-_K = 10
 _PROBES = 300
-_SHORT_WORDS = 12
 _NEAR_COPY = 0.97
 _FEWEST_PROBES = 30
 
@@ -30,8 +28,7 @@ def calibrate_efforts(
     segment: LocalSegment, model: Model, sample: Sequence[Record], target: float, progress: Callable[[float], None]
 ) -> tuple[Efforts, float]:
     """The least efforts that reach `target` recall@10, and the recall that they reach."""
-    seed = model.analyser.options.seed
-    probes = probes_of(sample[:_PROBES], model, None, seed) + probes_of(sample[-_PROBES:], model, _SHORT_WORDS, seed)
+    probes = long_and_short(sample, model, _PROBES)
     efforts, recalls = [], []
     for short in (True, False):
         group = [probe for probe in probes if is_short(probe.vector) == short]
@@ -46,7 +43,7 @@ def calibrate_efforts(
 
 def _least_effort(segment: LocalSegment, probes: list[Probe], target: float) -> tuple[float, float]:
     def scores(probe: Probe, effort: float | None) -> Ints:
-        return segment.top(probe.vector, _K, segment.select(()), segment.places([probe.id]), effort)[1]
+        return segment.top(probe.vector, K, segment.select(()), segment.places([probe.id]), effort)[1]
 
     truths = list(map_ahead(lambda probe: scores(probe, None), probes))
     wanted = sum(map(len, truths))

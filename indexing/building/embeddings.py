@@ -18,7 +18,7 @@ from indexing.model.weighting import quantise
 from indexing.options import BuildOptions
 from indexing.parallel import map_ahead
 from indexing.records import Record
-from indexing.text.analyser import prepare
+from indexing.text.analyser import prepared
 
 if TYPE_CHECKING:
     from indexing.building.dask_cluster import DaskCluster
@@ -41,7 +41,7 @@ class Batch:
             [
                 self.known[record.change]
                 if record.change in self.known
-                else quantise(sentences([prepare((record.title, record.text), self.options)]))[0]
+                else quantise(sentences(prepared([record], self.options)))[0]
                 for record in self.records
             ]
         )

@@ -20,7 +20,7 @@ from indexing.model.training import train_encoder
 from indexing.options import BuildOptions
 from indexing.records import Corpus, Record
 from indexing.segments.rows import NO_CLUSTER
-from indexing.text.analyser import prepare
+from indexing.text.analyser import prepared
 from indexing.text.languages import detect_languages
 
 if TYPE_CHECKING:
@@ -69,8 +69,8 @@ def train(
 ) -> Modelled:
     sample = _sample(corpus, numbers, options, False)
     progress("analyse", 0.3)
-    texts = [prepare((record.title, record.text), options) for record in sample]
-    languages, text_languages = detect_languages(list(map(" ".join, texts)), options.language)
+    texts = prepared(sample, options)
+    languages, text_languages = detect_languages(texts, options.language)
     embeddings = Embeddings(folder, options, languages, previous)
     pretrained = embeddings.of_sample(sample, dask, lambda done: progress("analyse", 0.3 + 0.7 * done))
 

@@ -10,6 +10,10 @@ from indexing.model.vectors import Vectors
 from indexing.records import Record
 from indexing.text.analyser import Text, prepare
 
+K = 10
+"""Recall is measured among so many hits."""
+_SHORT_WORDS = 12
+
 
 @dataclass(frozen=True)
 class Probe:
@@ -39,3 +43,9 @@ def probes_of(records: Sequence[Record], model: Model, words: int | None, seed: 
         if len(vector.features):
             probes.append(Probe(record.id, len(analysis.terms), vector))
     return probes
+
+
+def long_and_short(sample: Sequence[Record], model: Model, count: int) -> list[Probe]:
+    """So many whole texts, and so many excerpts of a typed question's length."""
+    seed = model.analyser.options.seed
+    return probes_of(sample[:count], model, None, seed) + probes_of(sample[-count:], model, _SHORT_WORDS, seed)

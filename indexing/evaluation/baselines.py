@@ -16,16 +16,15 @@ from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.utils.extmath import randomized_svd, safe_sparse_dot
 
 from indexing.arrays import Ints, Mask, offsets_of, unit_rows
-from indexing.evaluation.representation import languages_of, prepared
 from indexing.evaluation.results import Method
+from indexing.model.doc2vec import threads_for
 from indexing.options import BuildOptions
-from indexing.parallel import cores
 from indexing.records import Record
-from indexing.text.analyser import Analysis
+from indexing.text.analyser import Analysis, prepared
+from indexing.text.languages import detect_languages
 from indexing.text.vocabulary import learn_vocabulary, stop_terms
 
 _MIN_COUNT = 4
-_SINGLE_THREAD_TOKENS = 500_000
 _RESTARTS = 3
 
 # `infer_vector` starts from Python's string hash, which differs in each process and would undo the seed.
@@ -54,7 +53,7 @@ class Terms:
 
     def __init__(self, records: Sequence[Record], options: BuildOptions, recipe: Recipe) -> None:
         texts = prepared(records, options)
-        languages, text_languages = languages_of(texts, options)
+        languages, text_languages = detect_languages(texts, options.language)
         vocabulary = learn_vocabulary(texts, languages, text_languages, options)
         self.options, self.recipe = options, recipe
         self._analyser = analyser = vocabulary.analyser
@@ -145,7 +144,7 @@ def _doc2vec(terms: Terms, dm: int) -> _Fitted:
         # gensim refuses a corpus in which no word is that frequent.
         min_count=min(_MIN_COUNT, int(np.bincount(tokens).max())),
         seed=terms.options.seed,
-        workers=cores() if len(tokens) > _SINGLE_THREAD_TOKENS else 1,
+        workers=threads_for(len(tokens)),
     )
 
     def infer(documents: list[Ints]) -> Matrix:

@@ -12,7 +12,6 @@ from indexing.arrays import Ints, Mask
 from indexing.bits import bits_of
 from indexing.building.embeddings import Embeddings
 from indexing.clusters.training import group
-from indexing.evaluation.representation import languages_of, prepared
 from indexing.model.model import Model
 from indexing.model.training import train_encoder
 from indexing.model.vectors import Vectors
@@ -21,6 +20,8 @@ from indexing.parallel import map_ahead
 from indexing.records import Record
 from indexing.segments.neighbours import segment_of
 from indexing.segments.selection import Selection
+from indexing.text.analyser import prepared
+from indexing.text.languages import detect_languages
 
 _NOTHING = np.zeros(0, np.int64)
 
@@ -28,7 +29,7 @@ _NOTHING = np.zeros(0, np.int64)
 @contextmanager
 def embeddings_for(records: Sequence[Record], options: BuildOptions) -> Iterator[Embeddings]:
     """The pretrained channel, if any, which all of an experiment's trainings share."""
-    languages = languages_of(prepared(records, options), options)[0] if options.encoder else []
+    languages = detect_languages(prepared(records, options), options.language)[0] if options.encoder else []
     with tempfile.TemporaryDirectory(prefix="nearkin-encoder-") as folder:
         yield Embeddings(Path(folder), options, languages, None)
 
@@ -37,7 +38,7 @@ class Own:
     def __init__(self, records: Sequence[Record], options: BuildOptions, embeddings: Embeddings) -> None:
         texts = prepared(records, options)
         pretrained = embeddings.of_sample(records, None, lambda _: None)
-        trained = train_encoder(texts, *languages_of(texts, options), pretrained, options, lambda _: None)
+        trained = train_encoder(texts, *detect_languages(texts, options.language), pretrained, options, lambda _: None)
         self.model = replace(Model.blank(options), encoder=replace(trained.encoder, sentences=embeddings.sentences))
         self._vectors, self._embeddings = trained.vectors, embeddings
 

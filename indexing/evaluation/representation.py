@@ -4,10 +4,7 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from indexing.arrays import Ints, Mask
-from indexing.options import BuildOptions
 from indexing.records import Record
-from indexing.text.analyser import Text, prepare
-from indexing.text.languages import detect_languages
 
 
 class Representation(Protocol):
@@ -18,11 +15,3 @@ class Representation(Protocol):
 
     def cluster(self, records: Sequence[Record], count: int, seed: int) -> Ints:
         """The cluster of each document, trained on or not, or -1 for none."""
-
-
-def prepared(records: Sequence[Record], options: BuildOptions) -> list[Text]:
-    return [prepare((record.title, record.text), options) for record in records]
-
-
-def languages_of(texts: Sequence[Text], options: BuildOptions) -> tuple[list[str], Ints]:
-    return detect_languages([f"{title} {body[:300]}" for title, body in texts], options.language)

@@ -13,7 +13,11 @@ from indexing.parallel import cores
 _LONGEST_DOCUMENT = 10_000
 """gensim ignores the tokens beyond this, so a longer document is given in chunks that share its tag."""
 _SINGLE_THREAD_TOKENS = 500_000
-"""Up to here one thread is quick enough, and gives the same model each time."""
+
+
+def threads_for(tokens: int) -> int:
+    """For a small corpus one thread is quick enough, and gives the same model each time."""
+    return cores() if tokens > _SINGLE_THREAD_TOKENS else 1
 
 
 class _Epochs(CallbackAny2Vec):  # type: ignore[misc]
@@ -53,7 +57,7 @@ def train_output_weights(
             sample=1e-4,
             min_count=1,
             seed=options.seed,
-            workers=cores() if sum(map(len, documents)) > _SINGLE_THREAD_TOKENS else 1,
+            workers=threads_for(sum(map(len, documents))),
             callbacks=[_Epochs(epochs, progress)],
         )
         weights[list(map(int, model.wv.index_to_key))] = model.syn1neg

@@ -18,7 +18,7 @@ from indexing.model.vectors import Vectors
 from indexing.options import BuildOptions
 from indexing.records import Record
 from indexing.segments.rows import Rows
-from indexing.text.analyser import Analyser, Analysis, Text, prepare
+from indexing.text.analyser import Analyser, Analysis, Text, prepare, prepared
 
 ARRAYS_FILE, SETTINGS_FILE, PRETRAINED_FOLDER = "model.arrays", "model.json", "pretrained"
 
@@ -92,7 +92,7 @@ class Model:
 
     def encode(self, records: Sequence[Record], pretrained: NDArray[np.int8] | None = None) -> Encoded:
         """`pretrained` spares the sentence encoder its work."""
-        texts = [prepare((record.title, record.text), self.analyser.options) for record in records]
+        texts = prepared(records, self.analyser.options)
         analysis = self.analyser.analyse(texts)
         pretrained = self.encoder.embed(texts) if pretrained is None else pretrained
         vectors = self.encoder.encode(self.analyser.count(analysis), pretrained)

@@ -12,7 +12,7 @@ from indexing.building.calibration import recall_target
 from indexing.building.encoding import Encoding
 from indexing.building.indexer import Indexed
 from indexing.building.modelling import Progress
-from indexing.building.probes import Probe, probes_of
+from indexing.building.probes import K, Probe, long_and_short
 from indexing.engines import QDRANT, QdrantServer, collection_name
 from indexing.errors import UnavailableError
 from indexing.model.vectors import SCORE_UNIT, Vectors
@@ -25,8 +25,7 @@ from indexing.results import Hit
 from indexing.segments.exact import exact_hits
 from indexing.segments.rows import Rows
 
-_K = 10
-_PROBES, _SHORT_WORDS = 50, 12
+_PROBES = 50
 _LEAST_DEPTH, _MOST_DEPTH = 40, 5120
 _REQUEST_VALUES = 200_000
 """About 5 MB of JSON, where Qdrant takes 32."""
@@ -57,12 +56,11 @@ class QdrantIndexer:
         progress: Progress,
     ) -> Indexed:
         model = encoding.model
-        probes = probes_of(sample[:_PROBES], model, None, options.seed)
-        probes += probes_of(sample[-_PROBES:], model, _SHORT_WORDS, options.seed)
+        probes = long_and_short(sample, model, _PROBES)
         stored = map(self._store, blocks)
         # The exact ranking is made from the blocks as they pass, so that they need not be read back.
         excluded = [{probe.id} for probe in probes]
-        truths = exact_hits(stored, Vectors.join([probe.vector for probe in probes]), _K, excluded) if probes else []
+        truths = exact_hits(stored, Vectors.join([probe.vector for probe in probes]), K, excluded) if probes else []
         for _ in stored:
             pass
         self._await_indexes(progress)
@@ -132,7 +130,7 @@ def _calibrated(
     while True:
         misses = []
         for probe, truth in cases:
-            hits = segment.search(probe.vector, _K, (), [probe.id])
+            hits = segment.search(probe.vector, K, (), [probe.id])
             misses.append(max(0, len(truth) - sum(hit.score > truth[-1].score - 1.5 / SCORE_UNIT for hit in hits)))
             progress("index", 0.5)
         recall = 1 - sum(misses) / max(1, wanted)

@@ -34,6 +34,8 @@ _NO_ROWS = np.zeros(0, np.int64)
 _POSTINGS, _SHORTLIST, _RESCORED, _SCANNED = 3000, 120, 28, 500
 _CLEAR_LEAD, _GROWTH = 0.16, 3
 """Misses are common where the last hit leads the rows left out by less than this share, so the effort then grows."""
+_LEAST_FILTERED = 2
+"""Matches are weaker under a filter, and so harder to tell apart."""
 _FEW, _FEW_SHARE = 20, 0.0005
 """So few allowed rows are sooner scored one by one than through the postings."""
 
@@ -122,6 +124,7 @@ class LocalSegment:
             return retrieval.search(*given, selection.bits, excluded, everything, *sizes, *scratch)[:2]
         if effort is not None:
             effort *= max(1.0, (k + len(excluded) / 4) / 10) ** 0.75
+            effort = max(effort, _LEAST_FILTERED * selection.is_narrow)
             retried = False
             while effort * _SHORTLIST < selection.size:
                 proposal = self._propose(query, effort, selection)

@@ -10,6 +10,7 @@ import numpy as np
 from indexing.arrays import Array, Features, Floats, Hashes, Ints, Mask, Strings
 from indexing.hashtable import MISSING, look_up, make_table, table_items
 from indexing.options import BuildOptions
+from indexing.records import Record
 from indexing.text import typos
 from indexing.text.cleaning import clean_text, clean_title
 from indexing.text.features import TRIGRAM, UNKNOWN, UNKNOWN_TRIGRAM, Counts, count_features, features_of, trigram_keys
@@ -28,6 +29,10 @@ def prepare(text: Text, options: BuildOptions) -> Text:
     """A text as it is matched on."""
     title, body = (clean_title(text[0]), clean_text(text[1])) if options.strip_markup else text
     return unicodedata.normalize("NFC", title), unicodedata.normalize("NFC", body)
+
+
+def prepared(records: Iterable[Record], options: BuildOptions) -> list[Text]:
+    return [prepare((record.title, record.text), options) for record in records]
 
 
 @dataclass(slots=True)

@@ -16,8 +16,9 @@ _PIECES, _PIECE_CHARACTERS = 6, 60
 _MOST_LANGUAGES = 4
 
 
-def detect_languages(texts: Sequence[str], declared: str) -> tuple[list[str], Ints]:
-    """The languages, commonest first, and for each text an index into them. `texts` come in random order."""
+def detect_languages(documents: Sequence[tuple[str, str]], declared: str) -> tuple[list[str], Ints]:
+    """The languages, commonest first, and for each (title, body) an index into them. These come in random order."""
+    texts = [_excerpts(" ".join(document)) for document in documents]
     languages = [declared] if declared != "auto" else _languages_of(texts[:_PROBE_TEXTS])
     if len(languages) == 1:
         return languages, np.zeros(len(texts), np.int64)
@@ -48,7 +49,7 @@ def _languages_of(texts: Sequence[str]) -> list[str]:
 def _classify(texts: Sequence[str], among: Sequence[str] | None) -> list[tuple[str, float]]:
     identifier = _identifier()
     identifier.set_languages(among)
-    return [identifier.classify(_excerpts(text)) for text in texts]
+    return [identifier.classify(text) for text in texts]
 
 
 def _excerpts(text: str) -> str:

@@ -96,16 +96,16 @@ def test_mystem_is_never_downloaded():
 
 def test_each_ticket_is_given_its_language():
     tickets = sample_tickets()
-    languages, numbers = detect_languages([ticket.text for ticket in tickets], "auto")
+    languages, numbers = detect_languages([("", ticket.text) for ticket in tickets], "auto")
     assert np.array(languages)[numbers].tolist() == [ticket.fields["language"][0] for ticket in tickets]
 
 
 def test_another_language_is_detected():
     texts = [f"Meine Rechnung Nummer {n} wurde zweimal abgebucht, bitte erstatten Sie den Betrag." for n in range(9)]
-    assert detect_languages(texts, "auto")[0] == ["de"]
+    assert detect_languages([("", text) for text in texts], "auto")[0] == ["de"]
 
 
 def test_an_opening_quotation_does_not_decide_the_language():
     english, russian = ([t.text for t in sample_tickets() if t.fields["language"] == [code]] for code in ("en", "ru"))
     texts = [" ".join([*english[n : n + 3], *russian[n : n + 20]]) for n in range(20)]
-    assert detect_languages(texts, "auto")[0] == ["ru"]
+    assert detect_languages([("", text) for text in texts], "auto")[0] == ["ru"]
