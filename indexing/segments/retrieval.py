@@ -27,9 +27,9 @@ from indexing.segments.scoring import (
     spread,
 )
 
-_GROUP = 8
+_AHEAD = 2
 _TAKEN = -(1 << 31)
-_FADING = 0.97
+_FADING = 0.996
 
 
 @kernel
@@ -140,25 +140,24 @@ def _rescore(
     for i in range(len(rows)):
         estimates[i] = dense[i] + partial[i] * gain
     heap = _promising(estimates, 5 * least)
-    size = len(heap)
-    group = np.empty(_GROUP, np.int64)
+    order = np.empty(len(heap), np.int64)
     slack = 0.0
-    while size and (len(heap) - size < least or (heap[0] >> 32) + slack > (-best[0] >> 32) + 1):
-        taken = min(_GROUP, size)
-        for member in range(taken):
-            group[member] = pop(heap, size - member) & INDEX
-            prefetch(offsets, rows[group[member]])
-        size -= taken
-        for member in range(taken):
-            start = offsets[rows[group[member]]]
-            for at in range(start, min(offsets[rows[group[member]] + 1], start + 256), 16):
+    # A row's offset is fetched 2 * _AHEAD turns before it is scored, and its entries _AHEAD turns before.
+    for turn in range(-2 * _AHEAD, len(order)):
+        if turn + 2 * _AHEAD < len(order):
+            order[turn + 2 * _AHEAD] = pop(heap, len(order) - turn - 2 * _AHEAD) & INDEX
+            prefetch(offsets, rows[order[turn + 2 * _AHEAD]])
+        if 0 <= turn + _AHEAD < len(order):
+            row = rows[order[turn + _AHEAD]]
+            for at in range(offsets[row], min(offsets[row + 1], offsets[row] + 256), 16):
                 prefetch(features, at)
                 prefetch(weights, at)
-        slack *= _FADING
-        for member in range(taken):
-            i = group[member]
+        if turn >= 0:
+            i = order[turn]
+            if turn >= least and estimates[i] + slack <= (-best[0] >> 32) + 1:
+                return
             product = sparse_product(vectors, rows[i], lookup, unknown)
-            slack = max(slack, product * SPARSE_SCORE - partial[i] * gain)
+            slack = max(slack * _FADING, product * SPARSE_SCORE - partial[i] * gain)
             offer(best, dense[i], product, ranks, rows[i])
 
 
