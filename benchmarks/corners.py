@@ -5,9 +5,10 @@ import itertools
 import random
 import statistics
 import tempfile
-import threading
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from benchmarks.installation import Installation
@@ -42,13 +43,26 @@ def reads(client: Client, texts: list[str], ids: list[str]) -> Figures:
         "Clusters, ms": median_ms(lambda _: client("GET", f"{_NEWS}/clusters")),
         "The map, first call, s": seconds(lambda: client("GET", f"{_NEWS}/map")),
     }
-    slow = threading.Thread(
-        target=Client(client.port, client.headers), args=("POST", f"{_NEWS}/similar", {"text": book, "exact": True})
-    )
-    slow.start()
-    figures["Query beside a slow one, ms"] = similar()
-    slow.join()
+    slow: dict[str, tuple[str, Json]] = {
+        "an exact 100,000-word query": ("similar", {"text": book, "exact": True}),
+        "a batch of 1,000": ("similar/batch", {"queries": batch["queries"] * 10}),
+        "`topics`": ("topics", {}),
+    }
+    for name, (route, body) in slow.items():
+        figures[f"Slowest query beside {name}, ms"] = slowest_beside(client, route, body, texts)
     return figures
+
+
+def slowest_beside(client: Client, route: str, body: Json, texts: list[str]) -> float:
+    """The longest wait, in ms, of plain queries that follow one another for as long as one slow request runs."""
+    waits = [0.0]
+    with ThreadPoolExecutor(1) as thread:
+        slow = thread.submit(Client(client.port, client.headers), "POST", f"{_NEWS}/{route}", body)
+        while not slow.done():
+            query = {"text": texts[len(waits) % len(texts)]}
+            waits.append(seconds(partial(client, "POST", f"{_NEWS}/similar", query)))
+        slow.result()
+    return 1000 * max(waits)
 
 
 def last_page_ms(client: Client) -> float:
