@@ -17,7 +17,10 @@ _REPLY_PREFIX = re.compile(r"(?:(?:re|fwd?|aw|ats|отв|ответ|пересл
 
 _SENDER = r"(?:from|от|от кого|nuo|siuntėjas)"
 _HEADER = rf"(?:{_SENDER}|sent|date|to|cc|subject|отправлено|дата|кому|копия|тема|išsiųsta|data|kam|tema)"
-_MAIL_HINT = re.compile(rf"\n(?:[ \t]*+(?:>|--|__|\*?{_SENDER}:)|(?<=:\n)|(?<=:\r\n))", re.I)
+_MAIL_LINE = r"\n(?:[ \t]*+(?:>|--|__|\*?%s:)|(?<=:\n)|(?<=:\r\n))"
+_MAIL_HINT = re.compile(_MAIL_LINE % _SENDER, re.I)
+# Bytes have no case beyond ASCII, so any short label passes for a sender's.
+_MAIL_HINT_IN_BYTES = re.compile((_MAIL_LINE % r"[^\n:]{2,14}+").encode())
 _FORWARD = re.compile(
     r"[-\s]*+(?:(?:begin )?forwarded message|перес\w+ сообщение|начало пере\w+ \w+|persiųstas \w+)[-:\s]*+", re.I
 )
@@ -48,8 +51,8 @@ _FAREWELL_HINTS = (
     "Outlook for",
 )
 _DEVICE_HINTS = ("тправлено ", "iš mano")
-_SIGNS = b"\n<>&{]"
-"""Markup and quotations have at least one of these."""
+_SIGNS = b"<>&{]"
+"""Markup has at least one of these."""
 _WORD = re.compile(r"\w+")
 
 _LONGEST_SIGNATURE = 1000
@@ -70,7 +73,7 @@ def clean_text(text: str) -> str:
 
 def without_quotations(utf8: bytes) -> bytes:
     """The same, but a farewell stays unless the text is laid out as mail. Enough for a snippet, and quicker."""
-    if not any(map(utf8.__contains__, _SIGNS)):
+    if not (any(map(utf8.__contains__, _SIGNS)) or (b"\n" in utf8 and _MAIL_HINT_IN_BYTES.search(b"\n" + utf8))):
         return utf8
     cleaned = _without_quotations(text := utf8.decode())
     return utf8 if cleaned is text else cleaned.encode()

@@ -19,6 +19,7 @@ from indexing.text.utf8 import MARGIN, Bytes, code_at, is_inner, moved, read_wor
 
 _LENGTH = 240
 _LEAD_IN = 80
+_BOOK, _PAGES = 200_000, 8000
 _MARKED_SHARE = 0.2
 _SOUGHT_WORDS = 40
 _SIEVE = 1 << 15
@@ -29,21 +30,32 @@ def best_passages(
     texts: Sequence[bytes], analyser: Analyser, query: Analysis, features: Features, weights: Array, marked: bool
 ) -> list[Passage]:
     """About 240 characters of each UTF-8 text. `features` and `weights` are the query's sparse vector."""
-    if analyser.options.strip_markup:
-        texts = list(map(without_quotations, texts))
-    joined = bytearray(b" ").join([MARGIN, *texts, MARGIN])
-    bounds = offsets_of([len(MARGIN) + 1, *[len(text) + 1 for text in texts]])[1:]
     tokens = query.tokens
     words = tokens.codes, tokens.starts, tokens.ends, tokens.forms, query.terms
-    sought = (*words, query.corrections, query.spellings, features, weights)
-    spans = _best_spans(np.frombuffer(joined, np.uint8), bounds, analyser.folding, analyser.lexicon, sought)
+    sought = analyser.folding, analyser.lexicon, (*words, query.corrections, query.spellings, features, weights)
+    if analyser.options.strip_markup:
+        texts = [without_quotations(_surroundings(text, sought) if len(text) > _BOOK else text) for text in texts]
+    joined, spans = _search(texts, sought)
     snippets = []
-    for start, end, cut_before, cut_after, untidy in spans.tolist():
+    for start, end, cut_before, cut_after, untidy in spans:
         snippet = " ".join(joined[start:end].decode().split()) if untidy else joined[start:end].decode().strip()
         snippets.append("… " * cut_before + snippet + " …" * cut_after)
     if not marked:
         return [Passage(snippet, []) for snippet in snippets]
     return list(map(Passage, snippets, _marks(snippets, analyser, features, weights)))
+
+
+def _search(texts: Sequence[bytes], sought: tuple[Any, ...]) -> tuple[bytearray, list[list[int]]]:
+    """The texts end to end, and their `_best_spans` in that."""
+    joined = bytearray(b" ").join([MARGIN, *texts, MARGIN])
+    bounds = offsets_of([len(MARGIN) + 1, *[len(text) + 1 for text in texts]])[1:]
+    return joined, _best_spans(np.frombuffer(joined, np.uint8), bounds, *sought).tolist()
+
+
+def _surroundings(book: bytes, sought: tuple[Any, ...]) -> bytes:
+    """The pages around the best passage. Cleaning all of a book would take several times as long as searching it."""
+    joined, [(start, end, *_)] = _search([book], sought)
+    return joined[max(0, start - _PAGES) : end + _PAGES].decode(errors="ignore").strip().encode()
 
 
 def _marks(snippets: list[str], analyser: Analyser, features: Features, weights: Array) -> list[list[tuple[int, int]]]:

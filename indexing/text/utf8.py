@@ -56,7 +56,7 @@ def word_starts(text: Bytes) -> Ints:
     for at in range(np.uint64(len(here))):
         after_sign = (two[at] == 0xC2) | (three[at] == 0xE2) | (four[at] == 0xF0)
         flags[at] = (_is_separator(one[at]) | after_sign) & ~_is_separator(here[at])
-    starts = np.empty(len(here) // 2 + 2, np.int64)
+    starts = np.empty(len(here) + 1, np.int64)
     count = append_members(packed(flags), 0, len(here), starts, 0)
     for i in range(count):
         starts[i] += len(MARGIN)

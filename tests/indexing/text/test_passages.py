@@ -44,3 +44,25 @@ def test_a_passage_is_a_tidy_piece_of_its_text(pieces, repeats, query):
     else:
         piece = found.removeprefix("… ").removesuffix(" …")
         assert piece.strip() in tidy and len(piece) <= 240
+
+
+@pytest.mark.parametrize("shift", range(3))
+def test_a_book_gives_a_clean_passage_from_deep_inside(shift):
+    filler = f"<p>{FILLERS['ru']}</p>\n" * 5000
+    found = passage("принтер", f"{filler}{'x' * shift}<p>Наш <b>принтер</b> &amp; сканер.</p>{filler}")
+    assert "Наш принтер & сканер. Больше" in found.text and "<" not in found.text
+    assert found.text.startswith("… ") and found.text.endswith(" …")
+
+
+@pytest.mark.parametrize(
+    "quoted",
+    [
+        "ОТ КОГО: desk\nКому: me\nprinter",
+        "*Siuntėjas: desk\nTema: x\nprinter",
+        "-----Original Message-----\nprinter",
+        "At 09:15 the desk wrote:\r\nprinter",
+        "> printer",
+    ],
+)
+def test_a_passage_is_never_a_quotation(quoted):
+    assert passage("printer", f"It jams.\n{quoted}").text == "It jams."
