@@ -106,7 +106,7 @@ class Searcher:
 def _hits(snapshot: Snapshot, vector: Vectors, query: Query, k: int) -> list[Hit]:
     """At least the best hit, since the confidence rests on it."""
     excluded = query.exclude_ids if query.stored_id is None else (*query.exclude_ids, query.stored_id)
-    if not len(vector.features):
+    if vector.is_blank:
         return []
     if query.exact:
         from indexing.segments.exact import exact_hits

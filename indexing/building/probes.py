@@ -40,7 +40,7 @@ def probes_of(records: Sequence[Record], model: Model, words: int | None, seed: 
         if words:
             text = excerpt(prepare(text, model.analyser.options), words, generator)
         analysis, vector = model.encode_query(text)
-        if len(vector.features):
+        if not vector.is_blank:
             probes.append(Probe(record.id, len(analysis.terms), vector))
     return probes
 

@@ -52,7 +52,7 @@ class Own:
 
         def best(query: Record) -> Ints:
             _, vector = self.model.encode_query((query.title, query.text))
-            rows = segment.top(vector, k, selection, _NOTHING, None)[0] if len(vector.features) else _NOTHING
+            rows = _NOTHING if vector.is_blank else segment.top(vector, k, selection, _NOTHING, None)[0]
             return np.pad(rows, (0, k - len(rows)), constant_values=-1)
 
         return np.array(list(map_ahead(best, queries)))

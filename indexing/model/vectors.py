@@ -32,6 +32,11 @@ class Vectors(NamedTuple):
     features: Features
     weights: NDArray[np.int16]
 
+    @property
+    def is_blank(self) -> bool:
+        """Whether no channel holds anything. With all weight on the dense ones, a text has no sparse part."""
+        return not (len(self.features) or self.scales.any())
+
     def take(self, rows: Ints) -> Self:
         return type(self)(self.dense[rows], self.pretrained[rows], self.scales[rows], *take_runs(rows, *self[3:]))
 

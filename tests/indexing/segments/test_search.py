@@ -81,3 +81,17 @@ def test_the_cluster_is_a_filter(built):
     members = (Condition(CLUSTER_FIELD, ranges=((cluster.id, cluster.id),)),)
     hits = searcher.search(Query(text=QUERIES[0].text, conditions=members)).hits
     assert [hit.cluster for hit in hits] == [cluster.id] * 10
+
+
+@pytest.mark.parametrize("ann", ["exact", "cells", "qdrant"])
+@pytest.mark.parametrize("channel", ["dense", "lexical", "subword"])
+def test_any_one_channel_is_enough(build_with, qdrant, channel, ann):
+    weights = {f"{name}_weight": float(name == channel) for name in ("dense", "lexical", "subword")}
+    records = RECORDS[:300]
+    searcher = Searcher(build_with(records, engines=qdrant, ann=ann, language="en", clusters=3, **weights))
+    for exact in (False, True):
+        result = searcher.search(Query(text=records[7].text, exact=exact, explain=True, collapse=True))
+        assert result.hits[0].id == "d00008"
+        assert result.hits[0].reasons.channels[channel] == pytest.approx(1, abs=0.05)
+        assert result.passages([records[7].text])[0].text
+    assert verify(searcher, MemoryCorpus(records), queries=20).recall >= 0.99
