@@ -1,6 +1,7 @@
 """k-means on the dense vectors, reduced to one linear rule for any text."""
 
 import warnings
+from collections.abc import Iterator
 
 import numpy as np
 from sklearn.cluster import KMeans
@@ -34,15 +35,17 @@ def find_clusters(vectors: Floats, count: int | None, seed: int, start: Ints | N
         return np.zeros((vectors.shape[1], 1), np.float32)
     generator = np.random.default_rng(seed)
     if count <= _MOST_BY_CONSENSUS and distinct >= 2 * _FINE_GROUPS * count:
-        rule = _regress(vectors, np.eye(count, dtype=np.float32)[_consensus(vectors, count, generator)])
-        if len(np.unique((vectors @ rule).argmax(axis=1))) == count:
-            return rule
+        # A group of leftovers has no direction of its own, and wins no row. One more group then makes up for it.
+        for labels in _consensus(vectors, count, generator):
+            rule = _regress(vectors, np.eye(labels.max() + 1, dtype=np.float32)[labels])
+            if len(winners := np.unique((vectors @ rule).argmax(axis=1))) == count:
+                return rule[:, winners]
     centres = KMeans(count, n_init=max(1, min(10, 200 // count)), random_state=seed).fit(vectors).cluster_centers_
     return unit_rows(centres).T
 
 
-def _consensus(vectors: Floats, count: int, generator: np.random.Generator) -> Ints:
-    """Groups the rows that many runs of k-means keep together.
+def _consensus(vectors: Floats, count: int, generator: np.random.Generator) -> Iterator[Ints]:
+    """Groups the rows that many runs of k-means keep together: into `count` groups, then into one more each time.
 
     One run depends on its seed, and splits a large topic for the sake of even sizes. The runs here differ in
     their number of clusters, and in how many of the leading principal components they see.
@@ -65,15 +68,18 @@ def _consensus(vectors: Floats, count: int, generator: np.random.Generator) -> I
     labels = run(votes, _FINE_GROUPS * count)
     groups = [np.flatnonzero(labels == label) for label in range(labels.max() + 1)]
     means = [votes[rows].mean(axis=0) for rows in groups]
+    stages = [groups.copy()]
     while len(groups) > count:
         together = np.triu(np.array(means) @ np.array(means).T + 1, 1)
         first, second = divmod(int(together.argmax()), len(groups))
         groups[first] = np.concatenate([groups[first], groups.pop(second)])
         means[first] = votes[groups[first]].mean(axis=0)
         del means[second]
-    for label, rows in enumerate(groups):
-        labels[rows] = label
-    return labels
+        stages.append(groups.copy())
+    for stage in reversed(stages):
+        for label, rows in enumerate(stage):
+            labels[rows] = label
+        yield labels
 
 
 def _regress(vectors: Floats, targets: Floats) -> Floats:
