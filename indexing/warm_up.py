@@ -24,4 +24,6 @@ def warm_up() -> None:
     model.analyser.trigram_keys(analysis.tokens, analysis.terms)
     strongest(vector.floats(), model.clusters.rule)
     Cells(vector, np.arange(2)).propose(vector, 1, Selection(None, 1))
+    segment = searcher.snapshot.fresh[0]
+    segment.top(vector._replace(scales=np.ones_like(vector.scales)), 1, segment.select(()), np.arange(0), None)
     among(uniform(1, True), np.arange(1))

@@ -30,6 +30,8 @@ ROWS_FILE, INDEX_FILE = "rows.arrays", "ann.index"
 _BLOCK_ROWS, _BLOCK_ENTRIES = 20_000, 4_000_000
 _CACHED_BYTES = 20_000_000
 _NO_ROWS = np.zeros(0, np.int64)
+_NO_PROPOSAL = plainly(_NO_ROWS)
+_ALL = 1 << 40
 # What one unit of effort buys.
 _POSTINGS, _SHORTLIST, _RESCORED, _SCANNED = 3000, 120, 28, 500
 _CLEAR_LEAD, _GROWTH = 0.16, 3
@@ -122,24 +124,28 @@ class LocalSegment:
             everything = plainly(selection.rows())
             sizes = k, 0, 1, selection.count
             return retrieval.search(*given, selection.bits, excluded, everything, *sizes, *scratch)[:2]
+        has_dense = any(query.scales[0].tolist())
         if effort is not None:
             effort *= max(1.0, (k + len(excluded) / 4) / 10) ** 0.75
             effort = max(effort, _LEAST_FILTERED * selection.is_narrow)
             retried = False
             while effort * _SHORTLIST < selection.size:
-                proposal = self._propose(query, effort, selection)
+                proposal = self._propose(query, effort, selection) if has_dense else _NO_PROPOSAL
                 budget = int(effort * _POSTINGS / max(0.05, selection.share) ** 0.25)
                 sizes = k, budget, max(int(effort * _SHORTLIST), 4 * k), max(int(effort * _RESCORED), 2 * k)
                 rows, scores, runner_up = retrieval.search(*given, selection.bits, excluded, proposal, *sizes, *scratch)
                 if len(rows) == k and (retried or runner_up <= (1 - _CLEAR_LEAD) * scores[-1]):
                     return rows, scores
+                if len(rows) < k and not has_dense:
+                    break
                 effort, retried = effort * _GROWTH, True
-        return retrieval.scan(*given, selection.rows(), excluded, k, scratch[0])
+        if has_dense:
+            return retrieval.scan(*given, selection.rows(), excluded, k, scratch[0])
+        # Only the rows that its postings name can match a code or an unknown word.
+        return retrieval.search(*given, selection.bits, excluded, _NO_PROPOSAL, k, _ALL, _ALL, _ALL, *scratch)[:2]
 
     def _propose(self, query: Vectors, effort: float, selection: Selection) -> Proposal:
         """Rows that the dense channels speak for; or all allowed rows, where they are few."""
-        if not any(query.scales[0].tolist()):
-            return plainly(_NO_ROWS)
         if self.index is None or selection.count <= effort * _SCANNED:
             return plainly(selection.rows())
         return self.index.propose(query, effort, selection)
