@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from indexing.arrays import Ints
-from indexing.hashtable import empty_table, insert, value_of
-from indexing.kernels import int64, kernel
+from indexing.hashtable import filled, value_of
+from indexing.kernels import kernel
 from indexing.model.vectors import SCORE_UNIT, Vectors
 from indexing.results import Hit
 from indexing.segments.scoring import SPARSE_SCORE, dense_scores
@@ -34,9 +34,7 @@ def _copies(vectors: Any) -> Ints:
     for row in range(len(dense)):
         if copies[row] < 0:
             continue
-        own = empty_table(offsets[row + 1] - offsets[row])
-        for at in range(offsets[row], offsets[row + 1]):
-            insert(own, np.uint64(features[at]), int64(weights[at]))
+        own = filled(features[offsets[row] : offsets[row + 1]], weights[offsets[row] : offsets[row + 1]])
         later = np.arange(row + 1, len(dense))
         scores = dense_scores((dense[row:], pretrained[row:], scales[row:]), vectors[:3], later)
         for i, other in enumerate(later):

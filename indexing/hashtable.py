@@ -16,7 +16,7 @@ _AHEAD = 16
 
 
 def make_table(keys: Array, values: Array) -> Hashes:
-    return _filled(keys.astype(np.uint64), values.astype(np.int64))
+    return filled(keys.astype(np.uint64), values.astype(np.int64))
 
 
 def table_items(table: Hashes) -> tuple[Hashes, Hashes]:
@@ -64,10 +64,11 @@ def value_of(table: Hashes, key: np.uint64) -> int:
 
 
 @kernel
-def _filled(keys: Hashes, values: Ints) -> Hashes:
+def filled(keys: Array, values: Array) -> Hashes:
+    """`make_table` for kernels."""
     table = empty_table(len(keys))
     for i in range(len(keys)):
-        insert(table, keys[i], values[i])
+        insert(table, np.uint64(keys[i]), int64(values[i]))
     return table
 
 

@@ -74,21 +74,18 @@ def _nearest(query: Any, centres: Any, offsets: Ints, allowed: Bits, share: floa
     size = len(offsets) - 1
     scores = dense_scores(query, centres, np.arange(size))
     heap = np.empty(size, np.int64)
+    largest = 0
     for cell in range(size):
         heap[cell] = int64(scores[cell]) << 32 | cell
+        largest = max(largest, offsets[cell + 1] - offsets[cell])
     heapify(heap, size)
-    rows = np.empty((_FAR_ROWS if len(allowed) else 1) * wanted + 1, np.int64)
+    rows = np.empty((_FAR_ROWS if len(allowed) else 1) * wanted + largest + 1, np.int64)
     count = passed = int64(0)
     most = wanted
     while size and count < most:
         cell = pop(heap, size) & INDEX
         size -= 1
         first, end = offsets[cell], offsets[cell + 1]
-        if count + end - first >= len(rows):
-            grown = np.empty(2 * (count + end - first), np.int64)
-            for i in range(count):
-                grown[i] = rows[i]
-            rows = grown
         if len(allowed):
             count = append_members(allowed, first, end, rows, count)
         else:

@@ -59,9 +59,6 @@ class Encoder:
         """Of the dense channel."""
         return len(self.places) * int(self.table.shape[1])
 
-    def languages(self, counts: Counts) -> Ints:
-        return weighting.vote(counts, self.affinity)
-
     def units(self, counts: Counts, languages: Ints) -> Floats:
         return weighting.weigh(counts, languages, self.idf, self.analyser.first_code, self.analyser.first_trigram)
 

@@ -16,9 +16,8 @@ _PIECES, _PIECE_CHARACTERS = 6, 60
 _MOST_LANGUAGES = 4
 
 
-def detect_languages(documents: Sequence[tuple[str, str]], declared: str) -> tuple[list[str], Ints]:
+def detect_languages(texts: Sequence[tuple[str, str]], declared: str) -> tuple[list[str], Ints]:
     """The languages, commonest first, and for each (title, body) an index into them. These come in random order."""
-    texts = [_excerpts(" ".join(document)) for document in documents]
     languages = [declared] if declared != "auto" else _languages_of(texts[:_PROBE_TEXTS])
     if len(languages) == 1:
         return languages, np.zeros(len(texts), np.int64)
@@ -27,7 +26,7 @@ def detect_languages(documents: Sequence[tuple[str, str]], declared: str) -> tup
     return languages, np.array([languages.index(language) for language in found], np.int64)
 
 
-def _languages_of(texts: Sequence[str]) -> list[str]:
+def _languages_of(texts: Sequence[tuple[str, str]]) -> list[str]:
     """Short texts are often taken for a neighbouring language, so only sure guesses count, and an
     unexpected language needs many more of them than an expected one."""
     guesses = _classify(texts, None)
@@ -46,14 +45,15 @@ def _languages_of(texts: Sequence[str]) -> list[str]:
     return languages[:_MOST_LANGUAGES]
 
 
-def _classify(texts: Sequence[str], among: Sequence[str] | None) -> list[tuple[str, float]]:
+def _classify(texts: Sequence[tuple[str, str]], among: Sequence[str] | None) -> list[tuple[str, float]]:
     identifier = _identifier()
     identifier.set_languages(among)
-    return [identifier.classify(text) for text in texts]
+    return [identifier.classify(_excerpts(text)) for text in texts]
 
 
-def _excerpts(text: str) -> str:
+def _excerpts(parts: tuple[str, str]) -> str:
     """Pieces from all over a text, since its opening may be a quotation in another language."""
+    text = " ".join(parts)
     if len(text) <= _PIECES * _PIECE_CHARACTERS:
         return text
     step = len(text) // _PIECES

@@ -7,7 +7,7 @@ import numpy as np
 
 from indexing.arrays import Array, Features, Hashes, Ints, offsets_of
 from indexing.bits import Bits, has, put
-from indexing.hashtable import MISSING, empty_table, insert, look_up, make_table, value_of
+from indexing.hashtable import MISSING, empty_table, filled, insert, look_up, make_table, value_of
 from indexing.heap import floor_of
 from indexing.kernels import int64, kernel
 from indexing.results import Passage
@@ -126,9 +126,7 @@ def _matches(text: Bytes, folding: Folding, lexicon: Hashes, query: Any) -> tupl
 def _sought(query: Any, folding: Folding) -> tuple[Bits, Hashes, Hashes]:
     """A sieve of the weightiest words' beginnings; and places among the features, by those words' forms and by term."""
     codes, starts, ends, forms, terms, corrections, spellings, features, weights = query
-    by_term = empty_table(len(features))
-    for place, feature in enumerate(features):
-        insert(by_term, np.uint64(feature), place)
+    by_term = filled(features, np.arange(len(features)))
     heaviness = np.zeros(len(weights), np.float32)
     places = look_up(by_term, terms.view(np.uint64))
     for place in places:

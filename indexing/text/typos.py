@@ -6,7 +6,7 @@ from indexing.arrays import Floats, Hashes, Ints
 from indexing.hashtable import MISSING, look_up
 from indexing.kernels import kernel
 from indexing.text.features import UNKNOWN
-from indexing.text.tokens import HASH_BASE, IGNORED, Codes, Folding, folded
+from indexing.text.tokens import HASH_BASE, IGNORED, Codes, Folding, extended, folded
 
 _SHORTEST_SWAPPED = 4
 _SHORTEST_EDITED = 5
@@ -67,7 +67,7 @@ def _slips(word: Ints, length: int, alphabet: Ints) -> tuple[Hashes, Ints, Float
     powers = np.ones(length + 1, np.uint64)
     for at in range(length):
         back = length - 1 - at
-        heads[at + 1] = heads[at] * HASH_BASE + np.uint64(word[at])
+        heads[at + 1] = extended(heads[at], word[at])
         tails[back] = tails[back + 1] + np.uint64(word[back]) * powers[back + 1]
         powers[back] = powers[back + 1] * HASH_BASE
     edits = np.zeros(((2 * len(alphabet) + 2) * (length + 1), 4), np.int64)
@@ -90,7 +90,7 @@ def _slips(word: Ints, length: int, alphabet: Ints) -> tuple[Hashes, Ints, Float
         form = heads[edits[j, 0]]
         for letter in (edits[j, 2], edits[j, 3]):
             if letter:
-                form = form * HASH_BASE + np.uint64(letter)
+                form = extended(form, letter)
         forms[j] = form * powers[edits[j, 1]] + tails[edits[j, 1]]
     return forms, edits, costs
 
