@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from indexing.build import Build
 
 
-def load(database: Database, row: BuildRow) -> "Build":
+def load(database: Database, row: BuildRow) -> Build:
     """Open a build, and record whether it was found damaged."""
     try:
         build = BuildFolders(database.settings).open(row.id)
@@ -32,7 +32,7 @@ def load(database: Database, row: BuildRow) -> "Build":
     return build
 
 
-def first_sound(database: Database, rows: Sequence[BuildRow]) -> "tuple[BuildRow, Build] | tuple[None, None]":
+def first_sound(database: Database, rows: Sequence[BuildRow]) -> tuple[BuildRow, Build] | tuple[None, None]:
     for row in rows:
         with suppress(DamagedBuildError):
             return row, load(database, row)

@@ -128,7 +128,7 @@ def _unpack(file: IO[bytes], folder: Path) -> None:
                 raise damaged(f"its format is {index['format']}, and this release reads {FORMAT}")
             checksums = dict(index["files"])
             archive.extractall(folder, (member for member in archive if member.name in checksums), filter="data")
-    except (tarfile.TarError, EOFError, ValueError, KeyError, TypeError):
+    except tarfile.TarError, EOFError, ValueError, KeyError, TypeError:
         raise damaged("it is cut short, or is some other kind of file") from None
     for name, checksum in checksums.items():
         if not (folder / name).is_file() or _checksum(folder / name) != checksum:

@@ -68,7 +68,7 @@ class BuildFolders:
                 ) from None
             raise
 
-    def open(self, build_id: str) -> "Build":
+    def open(self, build_id: str) -> Build:
         """The build, checked and mapped. Its folder stays for as long as the object lives."""
         cached = self._store is not None and build_id in self.cached()
         try:
@@ -80,7 +80,7 @@ class BuildFolders:
         self.remove(build_id, force=True)
         return self._open(build_id)
 
-    def _open(self, build_id: str) -> "Build":
+    def _open(self, build_id: str) -> Build:
         from indexing.build import Build
 
         descriptor = self._share(build_id)
@@ -132,7 +132,7 @@ class BuildFolders:
             )
             log("warning", "left_in_qdrant", build=row.id, detail=remedy)
 
-    def _fetch(self, store: "BuildStore", build_id: str) -> None:
+    def _fetch(self, store: BuildStore, build_id: str) -> None:
         """A build enters the cache whole and checked. One process fetches it while the others wait."""
         from indexing.build import check
 

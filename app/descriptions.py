@@ -34,7 +34,7 @@ class BuildInfo(BaseModel):
     damage: str | None = Field(description="Why the build failed to load, if it did. An earlier one then serves.")
 
     @classmethod
-    def of(cls, row: BuildRow, active_id: str | None) -> "BuildInfo":
+    def of(cls, row: BuildRow, active_id: str | None) -> BuildInfo:
         own = {"id": row.id, "active": row.id == active_id, "created_at": moment(row.created_at), "damage": row.damage}
         return cls.model_validate(row.facts | own | {"options": orjson.loads(row.options)})
 
@@ -68,7 +68,7 @@ class JobInfo(BaseModel):
     finished_at: datetime | None
 
     @classmethod
-    def of(cls, job: Job, collection: str) -> "JobInfo":
+    def of(cls, job: Job, collection: str) -> JobInfo:
         times = {name: value and moment(value) for name, value in job._asdict().items() if name.endswith("_at")}
         return cls.model_validate(job._asdict() | times | {"collection": collection, "build": job.build_id})
 

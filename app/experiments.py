@@ -25,7 +25,7 @@ def options_of(collection: Collection) -> BuildOptions:
     return BuildOptions(**orjson.loads(collection.build_options))
 
 
-def draw(database: Database, collection: Collection, label: str | None, most: int, seed: int) -> "Dataset":
+def draw(database: Database, collection: Collection, label: str | None, most: int, seed: int) -> Dataset:
     """`label` is a metadata key or `answer`, spelled as in a filter."""
     reindexing.require_documents(collection)
     field = None if label is None else _field(database, collection, label)

@@ -57,7 +57,7 @@ class Import:
         self,
         database: Database,
         collection: Collection,
-        staged: "Staged",
+        staged: Staged,
         as_of: float | None,
         *,
         dry_run: bool = False,
@@ -106,7 +106,7 @@ class Import:
             collections.lock(connection, self._collection.id)
         return changes.versions(connection, self._collection.id, ids)
 
-    def _store(self, connection: Connection, batch: Sequence["Incoming"], fresh: Sequence[Packed]) -> None:
+    def _store(self, connection: Connection, batch: Sequence[Incoming], fresh: Sequence[Packed]) -> None:
         ids = [packed.document.id for packed in fresh]
         stored = self._versions(connection, ids)
         deleted = changes.deletion_times(connection, self._collection.id, [id_ for id_ in ids if id_ not in stored])

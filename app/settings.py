@@ -81,7 +81,7 @@ class Settings(BaseSettings):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         return self.data_dir / name
 
-    def within(self, folder: Path) -> "Settings":
+    def within(self, folder: Path) -> Settings:
         """The same settings for another data folder, with a SQLite database of its own and nothing shared."""
         return self.model_copy(update={"data_dir": folder, "database_url": None, **dict.fromkeys(_EXTRAS)})
 

@@ -64,7 +64,7 @@ class Client:
     def close(self) -> None:
         self._connection.close()
 
-    def wait(self, path: str, process: "subprocess.Popen[bytes]") -> None:
+    def wait(self, path: str, process: subprocess.Popen[bytes]) -> None:
         deadline = time.monotonic() + 300
         while process.poll() is None and time.monotonic() < deadline:
             with suppress(OSError):
@@ -75,7 +75,7 @@ class Client:
 
 
 @contextmanager
-def running(command: Sequence[str | Path], log: Path, **options: Any) -> Iterator["subprocess.Popen[bytes]"]:
+def running(command: Sequence[str | Path], log: Path, **options: Any) -> Iterator[subprocess.Popen[bytes]]:
     with log.open("ab") as output:
         process = subprocess.Popen(command, stdout=output, stderr=output, start_new_session=True, **options)
     try:

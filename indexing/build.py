@@ -87,7 +87,7 @@ def _read_manifest(folder: Path) -> Manifest:
         if content["format"] != FORMAT:
             raise _damaged(folder, f"it has format {content['format']}, and this release reads format {FORMAT}")
         return Manifest.model_validate(content)
-    except (OSError, ValueError, LookupError, TypeError, ValidationError):
+    except OSError, ValueError, LookupError, TypeError, ValidationError:
         raise _damaged(folder, f"{MANIFEST_FILE} is missing or unreadable") from None
 
 

@@ -81,7 +81,7 @@ class _Repeatable:
         self._progress(*self._last)
 
 
-def _dask(engines: Engines, waiting: Callable[[], None]) -> AbstractContextManager["DaskCluster | None"]:
+def _dask(engines: Engines, waiting: Callable[[], None]) -> AbstractContextManager[DaskCluster | None]:
     if engines.dask_scheduler is None:
         return nullcontext()
     from indexing.building.dask_cluster import connected
@@ -98,7 +98,7 @@ def _write(
     accept_worse: bool,
     first_cluster_id: int,
     progress: Progress,
-    dask: "DaskCluster | None",
+    dask: DaskCluster | None,
     index: Indexer,
 ) -> Manifest:
     started = time.monotonic()

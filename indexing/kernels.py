@@ -1,7 +1,7 @@
 """How the inner loops are compiled."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 from llvmlite import ir
@@ -11,15 +11,13 @@ from numba.extending import intrinsic
 
 from indexing.arrays import Array
 
-_Function = TypeVar("_Function", bound=Callable[..., Any])
-
 int64 = cast(Callable[[Any], int], np.int64)
 """Inside a kernel, Python's `int` keeps a value's narrow or unsigned type; this widens it."""
 
 
-def kernel(function: _Function) -> _Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compiles on first call, keeps the machine code on disk, and runs without the GIL."""
-    return cast(_Function, njit(cache=True, nogil=True, error_model="numpy")(function))
+    return cast(Function, njit(cache=True, nogil=True, error_model="numpy")(function))
 
 
 def _prefetch(_context: Any, array: Any, index: Any) -> Any:

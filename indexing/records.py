@@ -59,7 +59,7 @@ class Corpus(Protocol):
     def change(self) -> int:
         """The last change that the corpus includes."""
 
-    def numbers(self) -> "NDArray[np.int64]":
+    def numbers(self) -> NDArray[np.int64]:
         """The change numbers, ascending and at most `change`, of the documents that exist."""
 
     def read(self, numbers: Sequence[int]) -> list[Record]:

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Any
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -22,7 +22,6 @@ from app.settings import ROOT_PATH
 from app.store import keys
 from indexing.errors import NearkinError, UnavailableError
 
-T = TypeVar("T")
 _REQUEST_ID = re.compile(rb"[A-Za-z0-9._-]{1,64}")
 _PREFIX = re.compile(ROOT_PATH.encode())
 _HOST = re.compile(rb"(?:\[([0-9a-fA-F:]+)\]|([^:]+))(?::\d+)?")
@@ -160,7 +159,7 @@ class Gate:
             if exchange.status < 400:
                 exchange.collection = scope.get("path_params", {}).get("collection")
 
-    async def _quickly(self, work: Callable[..., T], *arguments: Any) -> T:
+    async def _quickly[T](self, work: Callable[..., T], *arguments: Any) -> T:
         if self._threads is None:
             return work(*arguments)
         return await asyncio.get_running_loop().run_in_executor(self._threads, work, *arguments)

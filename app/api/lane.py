@@ -37,6 +37,6 @@ def answer(searchers: LiveCollections, name: str, secret: bytes | None, body: by
             return None
         live = searchers.at_hand(Head._make(rows[0][:4]))
         response = live and similar.answer_quickly(live, _validate(body), started)
-    except (ValidationError, NearkinError):
+    except ValidationError, NearkinError:
         return None
     return (orjson.dumps(response), rows[0][5]) if response else None

@@ -6,7 +6,7 @@ import types
 from collections.abc import Callable, Mapping
 from collections.abc import Collection as Names
 from functools import wraps
-from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 import typer
 from pydantic import BaseModel, ValidationError
@@ -19,7 +19,6 @@ from app.store import collections
 from app.store.collections import Collection
 from app.store.database import Database
 
-Model = TypeVar("Model", bound=BaseModel)
 Command = Callable[..., None]
 
 CollectionName = Annotated[
@@ -114,7 +113,7 @@ def _parsed(field: FieldInfo, value: object) -> object:
     return None if value == "auto" and _base(field) in (int, float) and field.default is None else value
 
 
-def validated(model: type[Model], values: Mapping[str, Any]) -> Model:
+def validated[Model: BaseModel](model: type[Model], values: Mapping[str, Any]) -> Model:
     """The model, or a usage error that names the flag."""
     try:
         return model.model_validate(values)

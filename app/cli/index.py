@@ -169,11 +169,11 @@ def _moment(as_of: str | None, inputs: InputOptions) -> float | None:
     raise UsageError("--as-of: give an ISO 8601 date or time, such as 2026-03-01T02:00:00Z, or `now`.")
 
 
-def _first_documents(staged: "Staged") -> list[dict[str, Any]]:
+def _first_documents(staged: Staged) -> list[dict[str, Any]]:
     return [incoming.document.as_json() for incoming in islice(chain.from_iterable(staged.batches()), _PREVIEWED)]
 
 
-def _show_import(staged: "Staged", report: dict[str, Any], dry_run: bool) -> None:
+def _show_import(staged: Staged, report: dict[str, Any], dry_run: bool) -> None:
     for reading in staged.readings:
         say(*reading.lines())
     for document in report.get("first_documents", ()):

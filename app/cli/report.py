@@ -3,7 +3,7 @@
 import os
 from functools import partial
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 import typer
 from pydantic import ValidationError
@@ -20,7 +20,6 @@ from indexing.evaluation.plans import EvaluationPlan, TuningPlan
 from indexing.evaluation.results import Evaluation, Tuning
 
 commands = calls.group()
-_Finding = TypeVar("_Finding", Evaluation, Tuning)
 _AXES = {"dense_weight": (0.1, 0.3, 0.5, 0.8), "vector_size": (16, 64, 128, 256), "epochs": (5, 10, 20)}
 
 
@@ -63,7 +62,7 @@ def _check_target(out: Path) -> None:
         raise UsageError(f"--out: {out} exists and is no .html file, so it is not replaced. Choose another name.")
 
 
-def _read(path: Path | None, model: type[_Finding], command: str) -> _Finding | None:
+def _read[Finding: (Evaluation, Tuning)](path: Path | None, model: type[Finding], command: str) -> Finding | None:
     try:
         return model.model_validate_json(path.read_bytes()) if path else None
     except ValidationError:

@@ -47,7 +47,7 @@ def headers(message: Message, encoding: str | None) -> Mail:
     try:
         date = parsedate_to_datetime(header("date")).isoformat()
         date += "+00:00" if header("date").endswith("-0000") else ""
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         date = ""
     parents = re.findall(r"<([^<>]+)>", f"{header('references')} {header('in-reply-to')}")
     return Mail(
@@ -78,7 +78,7 @@ def _header(value: str | Header, charset: str | None) -> str:
 def _decode(data: bytes, charset: str | None) -> str:
     try:
         return data.decode(charset or "ascii")
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         return data.decode(detect(data) or "utf-8", MARK)
 
 

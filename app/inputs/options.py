@@ -37,7 +37,7 @@ class InputOptions(BaseModel):
     def _known_zone(cls, name: str) -> str:
         try:
             ZoneInfo(name)
-        except (ZoneInfoNotFoundError, ValueError, OSError):
+        except ZoneInfoNotFoundError, ValueError, OSError:
             raise ValueError(f"{name!r} is not a time zone; give a name such as Europe/Vilnius or UTC") from None
         return name
 
@@ -47,7 +47,7 @@ class InputOptions(BaseModel):
         try:
             if name is not None:
                 "a".encode(codecs.lookup(name).name)
-        except (LookupError, ValueError):
+        except LookupError, ValueError:
             raise ValueError(f"{name!r} is not an encoding; give a name such as utf-8 or windows-1251") from None
         return name
 

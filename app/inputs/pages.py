@@ -76,7 +76,7 @@ def _front_matter(text: str) -> tuple[dict[str, Any], str]:
     found = _FRONT_MATTER.match(text)
     try:
         front = yaml.load(found[1], yaml.BaseLoader) if found else None
-    except (yaml.YAMLError, RecursionError):
+    except yaml.YAMLError, RecursionError:
         front = None
     if not found or not isinstance(front, dict):
         return {}, text

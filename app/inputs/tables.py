@@ -75,7 +75,7 @@ def _columns(table: Table, rows: list[dict[str, Any]]) -> dict[str, list[Any]]:
     columns: dict[str, list[Any]] = {}
     for name in seen:
         key, values = table.column(name), [row.get(name) for row in rows]
-        columns[key] = list(map(_joined, columns[key], values)) if key in columns else values
+        columns[key] = list(map(_joined, columns[key], values, strict=False)) if key in columns else values
     return columns
 
 

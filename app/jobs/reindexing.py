@@ -138,7 +138,7 @@ def _build(database: Database, job: Job, progress: Progress, accept_worse: bool)
         raise
 
 
-def _activate(database: Database, job: Job, row: BuildRow, manifest: "Manifest") -> BuildRow:
+def _activate(database: Database, job: Job, row: BuildRow, manifest: Manifest) -> BuildRow:
     row = row._replace(state="ready", manifest=manifest.model_dump_json())
     with database.write() as connection:
         try:

@@ -101,5 +101,5 @@ def time_ranges(first: float, last: float, zone: ZoneInfo) -> tuple[tuple[float,
 def _day(moment: float, zone: ZoneInfo) -> int:
     try:
         return datetime.fromtimestamp(moment, zone).toordinal()
-    except (OverflowError, ValueError, OSError):
+    except OverflowError, ValueError, OSError:
         return 0 if moment < 0 else date.max.toordinal() + 1

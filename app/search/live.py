@@ -36,7 +36,7 @@ class Head(NamedTuple):
     build_id: str | None
 
     @classmethod
-    def of(cls, collection: Collection) -> "Head":
+    def of(cls, collection: Collection) -> Head:
         return cls(collection.id, collection.change, collection.revision, collection.build_id)
 
 

@@ -19,7 +19,7 @@ _TITLE_LENGTH = 120
 @dataclass
 class _Slot:
     lock: threading.Lock = field(default_factory=threading.Lock)
-    map: "Map | None" = None
+    map: Map | None = None
 
 
 _slots: WeakKeyDictionary[LiveCollection, _Slot] = WeakKeyDictionary()
@@ -38,7 +38,7 @@ def places(live: LiveCollection, ids: Sequence[str]) -> dict[str, Any]:
     return {"build": live.build_id, "points": _titled(live, drawn.find(live.searcher.snapshot, ids)) if drawn else []}
 
 
-def _map_of(live: LiveCollection) -> "Map | None":
+def _map_of(live: LiveCollection) -> Map | None:
     from indexing.clusters.map import Map
 
     build, slot = live.searcher.build, _slots.setdefault(live, _Slot())
@@ -48,7 +48,7 @@ def _map_of(live: LiveCollection) -> "Map | None":
     return slot.map
 
 
-def _titled(live: LiveCollection, points: Sequence["Point"]) -> list[dict[str, Any]]:
+def _titled(live: LiveCollection, points: Sequence[Point]) -> list[dict[str, Any]]:
     """The start of the text stands in for a missing title. A document that has just been deleted is left out."""
     start = f"substr(coalesce(nullif(title, ''), text), 1, {_TITLE_LENGTH + 1})"
     sql = f"SELECT id, {start} FROM documents WHERE collection_id = ? AND id IN ({{}})"

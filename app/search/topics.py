@@ -59,9 +59,7 @@ def answer(live: LiveCollection, request: TopicsRequest) -> dict[str, Any]:
     }
 
 
-def _usual_sizes(
-    live: LiveCollection, snapshot: "Snapshot", given: dict[str, Any], period: Counter[int]
-) -> Counter[int]:
+def _usual_sizes(live: LiveCollection, snapshot: Snapshot, given: dict[str, Any], period: Counter[int]) -> Counter[int]:
     """The clusters' sizes before the period, under the rest of the filter. With no start, those outside the period."""
     from indexing.clusters.topics import cluster_sizes
 

@@ -23,7 +23,7 @@ class Packed(NamedTuple):
     size: int
 
     @classmethod
-    def of(cls, document: Stored) -> "Packed":
+    def of(cls, document: Stored) -> Packed:
         whole = orjson.dumps(document[1:], option=orjson.OPT_SORT_KEYS)
         return cls(document, sha256(whole).digest()[:16], len(whole))
 

@@ -41,7 +41,7 @@ class StoredCorpus:
         self._documents = collection.documents
         self.change = collection.change
 
-    def numbers(self) -> "NDArray[np.int64]":
+    def numbers(self) -> NDArray[np.int64]:
         import numpy as np
 
         if self._documents > _MOST_NUMBERS_HELD:
@@ -51,7 +51,7 @@ class StoredCorpus:
         numbers = np.fromiter((key for (key,) in rows), np.int64, len(rows)) & CHANGE_MASK
         return np.sort(numbers[numbers <= self.change])
 
-    def mapped_numbers(self, page: int = 100_000) -> "NDArray[np.int64]":
+    def mapped_numbers(self, page: int = 100_000) -> NDArray[np.int64]:
         """The same numbers in a temporary file, so that a large collection costs the indexer no memory."""
         import numpy as np
 

@@ -10,7 +10,7 @@ from copy import copy
 from functools import cached_property, partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from indexing.errors import InvalidOptionError, MissingExtraError, NearkinError, UnavailableError
 from indexing.manifest import FORMAT
@@ -22,9 +22,6 @@ try:
 except ImportError:
     raise MissingExtraError("NEARKIN_DASK_SCHEDULER", "dask") from None
 
-_Tool = TypeVar("_Tool")
-_Item = TypeVar("_Item")
-_Result = TypeVar("_Result")
 
 _CONNECT_SECONDS = 5
 _WORKERLESS_SECONDS = 60
@@ -38,13 +35,13 @@ class DaskCluster:
     def __init__(self, client: Any, waiting: Callable[[], None], patience: float) -> None:
         self._client, self._waiting, self._patience = client, waiting, patience
 
-    def map(
+    def map[Tool, Item, Result](
         self,
-        function: Callable[[_Tool, _Item], _Result],
-        load: Callable[[Path], _Tool],
+        function: Callable[[Tool, Item], Result],
+        load: Callable[[Path], Tool],
         folder: Path,
-        items: Iterable[_Item],
-    ) -> Iterator[_Result]:
+        items: Iterable[Item],
+    ) -> Iterator[Result]:
         """`function(load(folder), item)` for each item, in order. Workers are sent the folder, and load it once."""
         with _translated():
             # Unlike scattered data, a task's result can be made again when every worker that held it has died.
@@ -95,10 +92,10 @@ def connected(
             yield DaskCluster(client, waiting, patience)
 
 
-class _Parcel(Generic[_Tool]):
+class _Parcel[Tool]:
     """A folder's files on their way to the workers. What a worker loads from them lives as long as the parcel."""
 
-    def __init__(self, load: Callable[[Path], _Tool], folder: Path) -> None:
+    def __init__(self, load: Callable[[Path], Tool], folder: Path) -> None:
         self._load, self._release = load, _release()
         self._files = {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
@@ -106,7 +103,7 @@ class _Parcel(Generic[_Tool]):
         return {name: value for name, value in vars(self).items() if name != "tool"}
 
     @cached_property
-    def tool(self) -> _Tool:
+    def tool(self) -> Tool:
         if _release() != self._release:
             raise InvalidOptionError(f"It has {_release()}, and the indexer {self._release}. {_SAME_RELEASE}")
         # Mapped files outlast their names, so nothing stays on the worker's disk.
@@ -122,7 +119,7 @@ def _release() -> str:
     return ", ".join([f"format {FORMAT}", *(f"{name} {version(name)}" for name in _SHAPING_LIBRARIES)])
 
 
-def _run(function: Callable[[_Tool, _Item], _Result], item: _Item, parcel: _Parcel[_Tool]) -> _Result:
+def _run[Tool, Item, Result](function: Callable[[Tool, Item], Result], item: Item, parcel: _Parcel[Tool]) -> Result:
     try:
         return function(parcel.tool, item)
     except NearkinError as error:

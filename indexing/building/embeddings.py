@@ -83,7 +83,7 @@ class Embeddings:
         return Batch(records, known, self._options)
 
     def of_sample(
-        self, sample: Sequence[Record], dask: "DaskCluster | None", progress: Callable[[float], None]
+        self, sample: Sequence[Record], dask: DaskCluster | None, progress: Callable[[float], None]
     ) -> NDArray[np.int8]:
         """The vectors of the training sample, which are remembered for when its documents are encoded."""
         if self.sentences is None:

@@ -25,7 +25,7 @@ _STRETCH = 1 << 20
 class Encoding:
     """Yields the corpus's rows, block by block. Meanwhile the lexicon of `model` gains each form that is met."""
 
-    def __init__(self, model: Model, embeddings: Embeddings, folder: Path, dask: "DaskCluster | None") -> None:
+    def __init__(self, model: Model, embeddings: Embeddings, folder: Path, dask: DaskCluster | None) -> None:
         """`folder` is the build's, with the pretrained encoder in it."""
         self.model = model
         self._embeddings, self._folder, self._dask = embeddings, folder, dask

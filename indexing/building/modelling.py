@@ -65,7 +65,7 @@ def train(
     previous: Build | None,
     first_cluster_id: int,
     progress: Progress,
-    dask: "DaskCluster | None" = None,
+    dask: DaskCluster | None = None,
 ) -> Modelled:
     sample = _sample(corpus, numbers, options, False)
     progress("analyse", 0.3)

@@ -29,7 +29,7 @@ def diffuse(vectors: Floats, neighbours: Ints, steps: int) -> Floats:
     return unit_rows(centred * (np.linalg.norm(centred, axis=1, keepdims=True) > 1e-4))
 
 
-def refit(features: "csr_array[np.float32]", targets: Floats, penalty: float) -> Floats:
+def refit(features: csr_array[np.float32], targets: Floats, penalty: float) -> Floats:
     """The ridge regression of `targets` on `features`, by conjugate gradients on all columns at once."""
 
     def solve(columns: Floats) -> Floats:

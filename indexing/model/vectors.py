@@ -56,7 +56,7 @@ class Vectors(NamedTuple):
         dense: Floats = self.dense[rows] * self.scales[rows, :1]
         return np.hstack([dense, self.pretrained[rows] * self.scales[rows, 1:]]) if self.pretrained.size else dense
 
-    def sparse(self, columns: Features) -> "csr_array[np.float64]":
+    def sparse(self, columns: Features) -> csr_array[np.float64]:
         """The sparse part at these ascending features alone."""
         from scipy.sparse import csr_array
 

@@ -103,7 +103,7 @@ class _Mystem:
             with self._lock:
                 try:
                     parts = self._client.analyze(line)
-                except (OSError, RuntimeError):
+                except OSError, RuntimeError:
                     self._client.close()
                     raise InvalidOptionError(f"{self._binary} did not answer as mystem does.") from None
             for part in parts:

@@ -42,7 +42,7 @@ def best_passages(
         snippets.append("… " * cut_before + snippet + " …" * cut_after)
     if not marked:
         return [Passage(snippet, []) for snippet in snippets]
-    return list(map(Passage, snippets, _marks(snippets, analyser, features, weights)))
+    return list(map(Passage, snippets, _marks(snippets, analyser, features, weights), strict=False))
 
 
 def _search(texts: Sequence[bytes], sought: tuple[Any, ...]) -> tuple[bytearray, list[list[int]]]:

@@ -49,7 +49,9 @@ def test_a_build_outlives_a_killed_worker_and_has_the_rows_of_a_local_one(dask, 
 
     remote = build_with(records, engines=Engines(dask.address), progress=kill_a_worker, language="en")
     local = remote.model.encode(records).rows
-    assert killed and all(map(np.array_equal, rows_of(remote), [local.changes, *local.vectors, *local.fields]))
+    assert killed and all(
+        map(np.array_equal, rows_of(remote), [local.changes, *local.vectors, *local.fields], strict=False)
+    )
     eventually(lambda: not dask.holders())
 
 

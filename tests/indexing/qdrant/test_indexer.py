@@ -43,7 +43,7 @@ def test_rows_come_back_bit_for_bit_and_none_stays_in_the_folder(local, remote):
         ours, theirs = (
             [*rows.vectors, *rows.fields, rows.clusters] for rows in (b.segment.find([id]) for b in (local, remote))
         )
-        assert all(map(np.array_equal, ours, theirs))
+        assert all(map(np.array_equal, ours, theirs, strict=False))
     assert len(remote.segment.find(["absent"])) == 0
     assert set(remote.manifest.files) == {"model.arrays", "model.json", "qdrant.json"}
 
