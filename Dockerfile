@@ -18,7 +18,7 @@ RUN pip install --no-cache-dir --constraint /src/constraints.txt "/src[${EXTRAS}
 
 USER 10001
 # Compiles the kernels now, so that a container starts in seconds.
-RUN python -c "from indexing.warm_up import warm_up; warm_up()"
+RUN python -c "from nearkin_engine.search.warm_up import warm_up; warm_up()"
 
 VOLUME /data
 EXPOSE 8000

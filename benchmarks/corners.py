@@ -153,11 +153,11 @@ def shape(site: Installation, texts: list[str], collections: list[str], build: C
 
 def many_collections(site: Installation, corpus: Path, names: list[str]) -> None:
     """In this process, since starting the indexer would take longer than each build."""
-    from app.documents import Document
-    from app.jobs import reindexing
-    from app.settings import Settings
-    from app.store import collections, documents, jobs
-    from app.store.database import Database
+    from nearkin.documents.document import Document
+    from nearkin.jobs import reindexing
+    from nearkin.settings import Settings
+    from nearkin.store import collections, documents, jobs
+    from nearkin.store.database import Database
 
     lines = one_liners(corpus, 200 * len(names))
     with Database.open(Settings(data_dir=site.folder / "data")) as database:

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from benchmarks.machine import Client, Json, free_port, running
-from indexing.parallel import map_ahead
+from nearkin_engine.numeric.parallel import map_ahead
 
 _SETTINGS = {"number_of_shards": 1, "number_of_replicas": 0, "refresh_interval": -1}
 _FIELDS = {

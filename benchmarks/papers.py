@@ -16,15 +16,15 @@ from gensim.models.doc2vec import Doc2Vec, TaggedDocument
 from sklearn.neighbors import NearestNeighbors
 
 from benchmarks.machine import note, print_table, read_lines, seconds
-from indexing.arrays import Array, Floats, unit_rows
-from indexing.build import Build
-from indexing.builder import build
-from indexing.memory_corpus import MemoryCorpus
-from indexing.model.model import Model
-from indexing.options import BuildOptions
-from indexing.parallel import cores, map_ahead
-from indexing.records import Record
-from indexing.text.stop_words import STOP_WORDS
+from nearkin_engine.building.builder import build
+from nearkin_engine.builds.build import Build
+from nearkin_engine.corpus.memory import MemoryCorpus
+from nearkin_engine.model.model import Model
+from nearkin_engine.numeric.arrays import Array, Floats, unit_rows
+from nearkin_engine.numeric.parallel import cores, map_ahead
+from nearkin_engine.options import BuildOptions
+from nearkin_engine.records import Record
+from nearkin_engine.text.stop_words import STOP_WORDS
 
 Search = Callable[[Floats, int], Array]
 """Gives each query's neighbours, at a depth."""

@@ -10,7 +10,7 @@ from tests.harness.site import Site
 def kill_indexer_at(site, name, stage):
     """Run a job in a process that gets SIGKILL on reaching the stage. Processes fork from one that has the imports."""
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["indexing.builder", __name__])
+    context.set_forkserver_preload(["nearkin_engine.building.builder", __name__])
     process = context.Process(target=_build, args=(site.folder, site.settings.database_url, name, stage))
     process.start()
     process.join()

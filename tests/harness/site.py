@@ -13,15 +13,15 @@ from functools import cached_property
 import httpx
 import orjson
 
-from app.documents import Document
-from app.jobs import reindexing
-from app.search.request import SimilarRequest
-from app.settings import Settings
-from app.store import collections, documents, jobs, keys
-from app.store.database import Database
+from nearkin.documents.document import Document
+from nearkin.jobs import reindexing
+from nearkin.schemas.similar import SimilarRequest
+from nearkin.settings import Settings
+from nearkin.store import collections, documents, jobs, keys
+from nearkin.store.database import Database
 from tests.harness.machine import eventually, free_port
 
-NEARKIN = [sys.executable, "-m", "app.cli"]
+NEARKIN = [sys.executable, "-m", "nearkin.cli"]
 _serial = itertools.count(1)
 
 
@@ -43,7 +43,7 @@ class Site:
 
     @cached_property
     def searchers(self):
-        from app.search.live import LiveCollections
+        from nearkin.search.live import LiveCollections
 
         return LiveCollections(self.database)
 
@@ -108,7 +108,7 @@ class Site:
             return reindexing.run(self.database, job, progress).id
 
     def similar(self, name="desk", **request):
-        from app.search import similar
+        from nearkin.operations import similar
 
         live = self.searchers.current(self.collection(name))
         return orjson.loads(orjson.dumps(similar.answer(live, SimilarRequest(**request), time.perf_counter())))

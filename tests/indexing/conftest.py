@@ -3,12 +3,12 @@ import secrets
 
 import pytest
 
-from indexing.build import Build
-from indexing.builder import build
-from indexing.engines import EMBEDDED, Engines, QdrantServer
-from indexing.memory_corpus import MemoryCorpus
-from indexing.options import BuildOptions
-from indexing.searcher import Searcher
+from nearkin_engine.building.builder import build
+from nearkin_engine.builds.build import Build
+from nearkin_engine.corpus.memory import MemoryCorpus
+from nearkin_engine.engines import EMBEDDED, Engines, QdrantServer
+from nearkin_engine.options import BuildOptions
+from nearkin_engine.search.searcher import Searcher
 from tests.indexing.corpora import sample_tickets
 
 
@@ -28,7 +28,7 @@ def build_with(tmp_path_factory):
     in_qdrant = []
     yield built
     for server, name in in_qdrant:
-        from indexing.qdrant.connection import drop
+        from nearkin_engine.qdrant.connection import drop
 
         drop(server, name)
 

@@ -4,7 +4,7 @@ import json
 import random
 from importlib.resources import files
 
-from indexing.records import Record
+from nearkin_engine.records import Record
 
 _SYLLABLES = [consonant + vowel for consonant in "bdfgkmnprtvz" for vowel in "aiou"]
 
@@ -31,7 +31,7 @@ def numbered(texts, start=1):
 
 def sample_tickets():
     """The demo's model-written tickets, in three languages."""
-    lines = files("app.samples").joinpath("tickets.jsonl").read_text(encoding="utf-8").splitlines()
+    lines = files("nearkin.samples").joinpath("tickets.jsonl").read_text(encoding="utf-8").splitlines()
     return [
         Record(ticket["id"], change, ticket["title"], ticket["text"], {"language": [ticket["metadata"]["language"]]})
         for change, ticket in enumerate(map(json.loads, lines), 1)

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from app.store import jobs
+from nearkin.store import jobs
 
 
 def test_a_reindex_is_started_watched_and_rolled_back(visit, server, desk, name):

@@ -10,8 +10,8 @@ from contextlib import closing, suppress
 import httpx
 import pytest
 
-from app.store import jobs
-from indexing.builder import STAGES
+from nearkin.store import jobs
+from nearkin_engine.building.builder import STAGES
 from tests.harness.crashing import kill_indexer_at
 from tests.harness.machine import eventually, require
 from tests.harness.postgres import own_postgres

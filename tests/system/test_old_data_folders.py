@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from app import activation
-from app.store import builds, keys
-from app.store.schema import REVISION
+from nearkin.builds import activation
+from nearkin.store import builds, keys
+from nearkin.store.schema import REVISION
 from tests.harness.site import ids
 from tests.harness.tickets import tickets
 

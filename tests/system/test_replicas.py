@@ -10,9 +10,9 @@ from types import SimpleNamespace
 import httpx
 import pytest
 
-from app import activation
-from app.build_store import BuildStore
-from indexing.errors import UnavailableError
+from nearkin.builds import activation
+from nearkin.builds.remote import BuildStore
+from nearkin_engine.errors import UnavailableError
 from tests.harness.machine import eventually
 from tests.harness.postgres import own_postgres
 from tests.harness.s3 import own_s3

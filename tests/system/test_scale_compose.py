@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from app.settings import PREFIX, Settings
+from nearkin.settings import PREFIX, Settings
 from tests.harness.machine import require
 
 FILE = Path(__file__).parents[2] / "docker-compose.scale.yml"

@@ -4,7 +4,7 @@ import socket
 
 import pytest
 
-from app.store import jobs
+from nearkin.store import jobs
 from tests.harness.machine import eventually
 from tests.harness.tickets import tickets
 

@@ -1,6 +1,6 @@
 import pytest
 
-from app.store import jobs
+from nearkin.store import jobs
 from tests.harness.site import ids
 from tests.harness.tickets import tickets
 

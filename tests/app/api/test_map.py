@@ -1,6 +1,6 @@
 import math
 
-from app.search import map as maps
+from nearkin.operations import map as maps
 from tests.harness.tickets import SUBJECTS, tickets
 
 
@@ -34,7 +34,7 @@ def test_the_map_follows_writes_and_the_rest_stays_put(server, desk):
 def test_another_process_draws_the_same_map(shared_server):
     from threadpoolctl import threadpool_limits
 
-    import indexing.clusters.map  # noqa: F401  (the limit reaches only the libraries that are loaded)
+    import nearkin_engine.analytics.map  # noqa: F401  (the limit reaches only the libraries that are loaded)
 
     server = shared_server()
     with threadpool_limits(1):

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import pytest
 
-from app import cli
-from app.cli.search import parse_filter
-from app.errors import UsageError
-from app.settings import Settings
-from app.store import keys
+from nearkin import cli
+from nearkin.cli.search import parse_filter
+from nearkin.errors import UsageError
+from nearkin.settings import Settings
+from nearkin.store import keys
 from tests.harness.machine import free_port
 from tests.harness.site import NEARKIN, ids
 from tests.harness.tickets import tickets
@@ -31,12 +31,12 @@ def built(open_site):
 
 
 def test_help_imports_no_heavy_library():
-    script = "import sys, app.cli; print(*{'pydantic', 'sqlalchemy', 'rich', 'numpy'} & sys.modules.keys())"
+    script = "import sys, nearkin.cli; print(*{'pydantic', 'sqlalchemy', 'rich', 'numpy'} & sys.modules.keys())"
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout == b"\n"
 
 
 def test_serving_never_imports_gensim():
-    script = "import sys, app.api.application; assert 'gensim' not in sys.modules"
+    script = "import sys, nearkin.api.application; assert 'gensim' not in sys.modules"
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
 
 

@@ -3,9 +3,9 @@ from typing import NamedTuple
 
 import pytest
 
-from app.inputs.errors import InputError
-from app.inputs.options import InputOptions
-from app.inputs.staging import stage
+from nearkin.inputs.errors import InputError
+from nearkin.inputs.options import InputOptions
+from nearkin.inputs.staging import stage
 
 
 class Read(NamedTuple):

@@ -1,4 +1,4 @@
-from app.samples import sample_files
+from nearkin.samples import sample_files
 
 
 def test_jira_keeps_repeated_columns_as_lists(read, exports):

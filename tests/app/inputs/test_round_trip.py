@@ -6,10 +6,10 @@ import orjson
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
-from app import importer
-from app.documents import fold_key
-from app.inputs.options import InputOptions
-from app.inputs.staging import stage
+from nearkin.documents.document import normalize_key
+from nearkin.importing import importer
+from nearkin.inputs.options import InputOptions
+from nearkin.inputs.staging import stage
 from tests.harness.site import unique_name
 
 TRICKY = st.sampled_from(
@@ -22,7 +22,9 @@ VALUES = st.recursive(
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(TEXT, inner, max_size=3),
     max_leaves=6,
 )
-KEYS = (st.text(min_size=1) | st.sampled_from(["id", "text", "date", "metadata", "items"])).map(fold_key).filter(bool)
+KEYS = (
+    (st.text(min_size=1) | st.sampled_from(["id", "text", "date", "metadata", "items"])).map(normalize_key).filter(bool)
+)
 DOCUMENTS = st.fixed_dictionaries(
     {"title": WORDS},
     optional={
@@ -66,7 +68,7 @@ def test_an_export_reads_back_whatever_columns_the_collection_remembers(sqlite_s
 
 def test_a_compressed_table_is_read_from_standard_input(sqlite_site, exports):
     with (exports / "lenta.csv.bz2").open("rb") as stdin:
-        command = [sys.executable, "-m", "app.cli", "index", "-", "--no-build", "--json"]
+        command = [sys.executable, "-m", "nearkin.cli", "index", "-", "--no-build", "--json"]
         done = subprocess.run(command, stdin=stdin, env=sqlite_site.environment(), capture_output=True, check=True)
     report = json.loads(done.stdout)
     assert (report["added"], report["files"][0]["fields"]["id"]) == (3, "url")

@@ -9,7 +9,7 @@ import zipfile
 
 import pytest
 
-from app.inputs.sources import FREE_EXPANSION
+from nearkin.inputs.sources import FREE_EXPANSION
 
 TABLE = ("id,text\n" + "".join(f"{n},ticket {n * 7919}\n" for n in range(2_000))).encode()
 PAGES = {

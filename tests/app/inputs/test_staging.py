@@ -6,10 +6,10 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from app.documents import Stored
-from app.inputs.errors import InputError
-from app.inputs.options import InputOptions
-from app.inputs.staging import stage
+from nearkin.documents.document import Stored
+from nearkin.inputs.errors import InputError
+from nearkin.inputs.options import InputOptions
+from nearkin.inputs.staging import stage
 
 OLD = Stored("1", "old title", "old text", "old answer", "2026-01-01", {"queue": "mail", "status": "open"})
 

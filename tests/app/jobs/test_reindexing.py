@@ -3,10 +3,10 @@ from threading import Event
 
 import pytest
 
-from app.errors import ConflictError
-from app.jobs import reindexing
-from app.store import collections, jobs
-from indexing.errors import NearkinError
+from nearkin.errors import ConflictError
+from nearkin.jobs import reindexing
+from nearkin.store import collections, jobs
+from nearkin_engine.errors import NearkinError
 from tests.harness.site import ids
 from tests.harness.tickets import tickets
 

@@ -3,10 +3,10 @@ from pathlib import Path
 
 import pytest
 
-from app import activation
-from app.jobs.scheduler import is_due
-from app.store import jobs
-from app.store.collections import Collection
+from nearkin.builds import activation
+from nearkin.jobs.scheduler import is_due
+from nearkin.store import jobs
+from nearkin.store.collections import Collection
 from tests.harness.machine import eventually
 from tests.harness.tickets import tickets
 
@@ -66,7 +66,7 @@ def test_a_server_rebuilds_by_itself_at_low_priority_on_all_cores(sqlite_site):
         server.http.post("/v1/collections/desk/documents", json=tickets())
         job = eventually(lambda: server.http.get("/v1/jobs").json()["jobs"])[0]
         server.wait_for_job(job["id"], "running")
-        (pid,) = [pid for pid in children() if b"app.jobs" in Path(f"/proc/{pid}/cmdline").read_bytes()]
+        (pid,) = [pid for pid in children() if b"nearkin.jobs" in Path(f"/proc/{pid}/cmdline").read_bytes()]
         assert os.getpriority(os.PRIO_PROCESS, pid) >= 10
         assert (b"OMP_NUM_THREADS" in Path(f"/proc/{pid}/environ").read_bytes()) == ("OMP_NUM_THREADS" in os.environ)
         assert job["automatic"] and server.wait_for_job(job["id"])["status"] == "succeeded"

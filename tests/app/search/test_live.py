@@ -2,11 +2,12 @@ import time
 
 import pytest
 
-from app import activation
-from app.search import live, similar
-from app.search.live import Head, LiveCollections
-from app.search.request import SimilarRequest
-from indexing import snapshot
+from nearkin.builds import activation
+from nearkin.operations import similar
+from nearkin.schemas.similar import SimilarRequest
+from nearkin.search import live
+from nearkin.search.live import Head, LiveCollections
+from nearkin_engine.search import snapshot
 from tests.harness.site import ids
 from tests.harness.tickets import tickets
 
@@ -18,18 +19,18 @@ def built(site):
     return site
 
 
-def at_hand(site):
-    return site.searchers.at_hand(Head.of(site.collection()))
+def if_ready(site):
+    return site.searchers.if_ready(Head.of(site.collection()))
 
 
 def test_only_a_few_small_changes_are_applied_on_the_event_loop(built):
-    assert at_hand(built) is None
+    assert if_ready(built) is None
     built.similar(text="vpn")
     built.add([{"id": "short", "text": "zorblax"}])
-    assert at_hand(built).change == built.collection().change
+    assert if_ready(built).change == built.collection().change
     for batch in ([{"id": "long", "text": "word " * 10_000}], tickets(20, seed=1)):
         built.add(batch)
-        assert at_hand(built) is None
+        assert if_ready(built) is None
         built.similar(text="vpn")
 
 

@@ -1,8 +1,8 @@
 from concurrent.futures import ThreadPoolExecutor
 
-from app.store import collections
-from app.store.corpus import StoredCorpus, changes_after
-from indexing.records import Deletion
+from nearkin.store import collections
+from nearkin.store.corpus import StoredCorpus, changes_after
+from nearkin_engine.records import Deletion
 from tests.harness.tickets import tickets
 
 

@@ -1,4 +1,4 @@
-from app.store.corpus import StoredCorpus
+from nearkin.store.corpus import StoredCorpus
 from tests.harness.tickets import tickets
 
 

@@ -7,12 +7,12 @@ from alembic.config import Config
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
-from app.errors import ConflictError, NotFoundError, UsageError
-from app.settings import Settings
-from app.store import schema
-from app.store.database import Database
-from app.store.statements import execute
-from indexing.errors import UnavailableError
+from nearkin.errors import ConflictError, NotFoundError, UsageError
+from nearkin.settings import Settings
+from nearkin.store import schema
+from nearkin.store.database import Database
+from nearkin.store.statements import execute
+from nearkin_engine.errors import UnavailableError
 from tests.harness.machine import free_port
 
 

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from indexing.building.dask_cluster import connected
-from indexing.engines import Engines
-from indexing.errors import NearkinError, UnavailableError
-from indexing.model.pretrained import SentenceEncoder
-from indexing.segments.rows import Rows
+from nearkin_engine.building.dask_cluster import connected
+from nearkin_engine.encoders.pretrained import SentenceEncoder
+from nearkin_engine.engines import Engines
+from nearkin_engine.errors import NearkinError, UnavailableError
+from nearkin_engine.segments.rows import Rows
 from tests.harness.dask_processes import own_dask
 from tests.harness.machine import eventually, free_port
 from tests.indexing.corpora import topical
@@ -50,7 +50,7 @@ def test_a_build_outlives_a_killed_worker_and_has_the_rows_of_a_local_one(dask, 
     remote = build_with(records, engines=Engines(dask.address), progress=kill_a_worker, language="en")
     local = remote.model.encode(records).rows
     assert killed and all(
-        map(np.array_equal, rows_of(remote), [local.changes, *local.vectors, *local.fields], strict=False)
+        map(np.array_equal, rows_of(remote), [local.changes, *local.vectors, *local.fields], strict=True)
     )
     eventually(lambda: not dask.holders())
 
@@ -75,7 +75,7 @@ def test_a_cluster_without_nearkin_says_to_install_it(tmp_path, lacking):
     (model := tmp_path / "model").mkdir()
     with own_dask(tmp_path, workers=0) as dask:
         # The processes run in this folder, so they find this first.
-        (tmp_path / "indexing.py").write_text("raise ModuleNotFoundError('indexing')")
+        (tmp_path / "nearkin_engine.py").write_text("raise ModuleNotFoundError('nearkin_engine')")
         if lacking == "worker":
             dask.add_worker()
             dask.client.wait_for_workers(1, timeout=180)

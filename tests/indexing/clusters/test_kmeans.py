@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from indexing.arrays import unit_rows
-from indexing.clusters import kmeans
+from nearkin_engine.clusters import kmeans
+from nearkin_engine.numeric.arrays import unit_rows
 
 
 def test_a_group_of_leftovers_gives_way_to_one_more_topic(monkeypatch):

@@ -5,16 +5,16 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from indexing import builder
-from indexing.build import Build
-from indexing.clusters import topics
-from indexing.clusters.map import Map
-from indexing.clusters.sampling import sample_rows
-from indexing.clusters.training import group
-from indexing.memory_corpus import MemoryCorpus
-from indexing.options import BuildOptions
-from indexing.records import Record
-from indexing.searcher import Searcher
+from nearkin_engine.analytics import topics
+from nearkin_engine.analytics.map import Map
+from nearkin_engine.building import builder
+from nearkin_engine.builds.build import Build
+from nearkin_engine.clusters.sampling import sample_rows
+from nearkin_engine.clusters.training import group
+from nearkin_engine.corpus.memory import MemoryCorpus
+from nearkin_engine.options import BuildOptions
+from nearkin_engine.records import Record
+from nearkin_engine.search.searcher import Searcher
 from tests.harness.tickets import tickets
 
 CORPUS = MemoryCorpus(Record(t["id"], n, t["title"], t["text"]) for n, t in enumerate(tickets(200), 1))

@@ -7,15 +7,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from indexing.evaluation.baselines import Recipe
-from indexing.evaluation.comparison import evaluate
-from indexing.evaluation.dataset import Dataset, TooLittleDataError
-from indexing.evaluation.plans import METHODS, EvaluationPlan, TuningPlan
-from indexing.evaluation.task import Task
-from indexing.evaluation.tuning import tune
-from indexing.memory_corpus import MemoryCorpus
-from indexing.options import BuildOptions
-from indexing.records import Record
+from nearkin_engine.corpus.memory import MemoryCorpus
+from nearkin_engine.evaluation.baselines import Recipe
+from nearkin_engine.evaluation.comparison import evaluate
+from nearkin_engine.evaluation.dataset import Dataset, TooLittleDataError
+from nearkin_engine.evaluation.plans import METHODS, EvaluationPlan, TuningPlan
+from nearkin_engine.evaluation.task import Task
+from nearkin_engine.evaluation.tuning import tune
+from nearkin_engine.options import BuildOptions
+from nearkin_engine.records import Record
 from tests.harness.tickets import tickets
 
 OPTIONS = BuildOptions(language="en")

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.metrics import f1_score, matthews_corrcoef
 
-from indexing.evaluation.metrics import Pairs, contingency, estimate, ranking_scores
+from nearkin_engine.evaluation.metrics import Pairs, contingency, estimate, ranking_scores
 
 seeded = settings(derandomize=True, deadline=None, max_examples=150)
 

@@ -1,4 +1,4 @@
-"""What is particular to Qdrant. tests/indexing/segments/test_search.py holds it to what every segment must do."""
+"""What is particular to Qdrant. tests/indexing/retrieval/test_search.py holds it to what every segment must do."""
 
 import json
 import random
@@ -10,13 +10,13 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import numpy as np
 import pytest
 
-from indexing.build import Build
-from indexing.engines import Engines, QdrantServer
-from indexing.errors import DamagedBuildError, InvalidOptionError, UnavailableError
-from indexing.qdrant.connection import drop, reaching
-from indexing.records import Condition, Deletion, Record
-from indexing.results import Query
-from indexing.searcher import Searcher
+from nearkin_engine.builds.build import Build
+from nearkin_engine.engines import Engines, QdrantServer
+from nearkin_engine.errors import DamagedBuildError, InvalidOptionError, UnavailableError
+from nearkin_engine.qdrant.connection import drop, reaching
+from nearkin_engine.records import Condition, Deletion, Record
+from nearkin_engine.results import Query
+from nearkin_engine.search.searcher import Searcher
 from tests.harness.machine import free_port
 from tests.indexing.corpora import topical
 
@@ -43,7 +43,7 @@ def test_rows_come_back_bit_for_bit_and_none_stays_in_the_folder(local, remote):
         ours, theirs = (
             [*rows.vectors, *rows.fields, rows.clusters] for rows in (b.segment.find([id]) for b in (local, remote))
         )
-        assert all(map(np.array_equal, ours, theirs, strict=False))
+        assert all(map(np.array_equal, ours, theirs, strict=True))
     assert len(remote.segment.find(["absent"])) == 0
     assert set(remote.manifest.files) == {"model.arrays", "model.json", "qdrant.json"}
 

@@ -7,11 +7,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from indexing.errors import InvalidOptionError
-from indexing.options import BuildOptions
-from indexing.text.analyser import Analyser, prepare
-from indexing.text.languages import detect_languages
-from indexing.text.tokens import HASH_BASE, fold, make_folding, tokenise
+from nearkin_engine.errors import InvalidOptionError
+from nearkin_engine.options import BuildOptions
+from nearkin_engine.text.analyser import Analyser
+from nearkin_engine.text.languages import detect_languages
+from nearkin_engine.text.preparation import prepare
+from nearkin_engine.text.tokens import HASH_BASE, fold_characters, make_folding, tokenise
 from tests.indexing.corpora import sample_tickets
 
 FOLDING = make_folding(True, True)
@@ -35,7 +36,7 @@ def test_a_form_is_the_hash_of_the_folded_spelling(text):
     tokens = tokenise(["", text], FOLDING, 1)
     for token, form in enumerate(tokens.forms.tolist()):
         expected = 0
-        for letter in fold(tokens.spelling(token), FOLDING):
+        for letter in fold_characters(tokens.spelling(token), FOLDING):
             expected = (expected * int(HASH_BASE) + ord(letter)) % 2**64
         assert form == expected
     assert len(terms(text, strip_markup=False)) >= bool(len(tokens.forms))

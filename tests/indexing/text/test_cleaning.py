@@ -1,6 +1,6 @@
 import pytest
 
-from indexing.text.cleaning import clean_text, clean_title
+from nearkin_engine.text.cleaning import clean_text, clean_title
 
 OWN = "The printer jams."
 

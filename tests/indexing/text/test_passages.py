@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from indexing.results import Query
-from indexing.searcher import Searcher
+from nearkin_engine.results import Query
+from nearkin_engine.search.searcher import Searcher
 
 FILLERS = {
     "en": "Nothing else is wrong here. ",

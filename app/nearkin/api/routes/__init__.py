@@ -1,0 +1,1 @@
+"""One router for each feature. `nearkin.api.application` lists them."""

@@ -1,0 +1,116 @@
+"""Builds, and the jobs that make them."""
+
+from typing import Annotated
+
+from fastapi import Body, Path, Query
+
+from nearkin import limits
+from nearkin.api import problems, routing
+from nearkin.api.routing import COLLECTION, Administered, Caller, Db, Readable, example
+from nearkin.builds import activation
+from nearkin.jobs import reindexing
+from nearkin.operations import descriptions
+from nearkin.schemas.builds import BuildInfo, BuildRequest, Builds, JobInfo, Jobs
+from nearkin.store import builds, collections, jobs
+from nearkin.store.database import Database
+from nearkin.store.keys import Key
+
+router = routing.router("builds")
+_LATEST, _PREVIOUS = "latest", "previous"
+JobId = Annotated[
+    str,
+    Path(
+        pattern="^[0-9a-z]{1,64}$",
+        description=f"A job's id, or `{_LATEST}` for the newest that the key may see.",
+        openapi_examples=example(_LATEST),
+    ),
+]
+
+
+@router.post(f"{COLLECTION}/builds", summary="Start a reindex", status_code=202, responses=problems.documented(409))
+def start_build(
+    collection: Administered,
+    database: Db,
+    request: Annotated[BuildRequest | None, Body(openapi_examples=example({"retrain": False}))] = None,
+) -> JobInfo:
+    """Queues a job that builds from the stored documents, checks the build and activates it. Needs the admin role.
+
+    It runs outside the API's workers, after any earlier job of the collection.
+    """
+    reindexing.require_documents(collection)
+    options = request.model_dump(exclude_unset=True) if request else {}
+    retrain = options.pop("retrain", False)
+    return descriptions.job_info(jobs.enqueue(database, collection.id, options, retrain=retrain), collection.name)
+
+
+@router.get(f"{COLLECTION}/builds", summary="List builds")
+def list_builds(collection: Readable, database: Db) -> Builds:
+    """The builds that are kept, newest first."""
+    return Builds(builds=descriptions.build_list(database, collection))
+
+
+@router.post(f"{COLLECTION}/builds/{{id}}/activate", summary="Roll back or forward", responses=problems.documented(409))
+def activate_build(
+    collection: Administered,
+    id: Annotated[
+        str, Path(description=f"A build's id, `{_PREVIOUS}` or `{_LATEST}`.", openapi_examples=example(_LATEST))
+    ],
+    database: Db,
+) -> BuildInfo:
+    """Serves a kept build from the next query on, with its options. Documents stay as they are. Needs the admin role.
+
+    Any build but the newest also pauses automatic rebuilds, until a build is asked for.
+    """
+    if id == _PREVIOUS:
+        row = activation.roll_back(database, collection)
+    else:
+        newest = builds.ready(database, collection.id)[:1] if id == _LATEST else []
+        row = activation.activate(database, collection, newest[0].id if newest else id)
+    return descriptions.build_info(row, row.id)
+
+
+@router.get("/v1/jobs", summary="List jobs")
+def list_jobs(
+    database: Db,
+    key: Caller,
+    collection: Annotated[
+        str | None, Query(pattern=f"^{limits.COLLECTION_NAME}$", description="Only this collection's jobs.")
+    ] = None,
+) -> Jobs:
+    """The newest 100 jobs of the collections that the key may read, newest first."""
+    key.require("read", collection)
+    return Jobs(jobs=_recent(database, key, collection))
+
+
+@router.get("/v1/jobs/{id}", summary="Read a job")
+def read_job(id: JobId, database: Db, key: Caller) -> JobInfo:
+    """Its status, progress and error. A job of a collection that the key may not read does not exist for it."""
+    return _find(database, key, id)
+
+
+@router.post("/v1/jobs/{id}/cancel", summary="Cancel a job")
+def cancel_job(id: JobId, database: Db, key: Caller) -> JobInfo:
+    """Stops a queued or running job, whose build is then never activated. Needs the admin role.
+
+    A job that has already ended stays as it is: see `status`.
+    """
+    found = _find(database, key, id)
+    key.require("admin")
+    jobs.abandon(database, jobs.get(database, found.id), "cancelled")
+    return _find(database, key, found.id)
+
+
+def _recent(database: Database, key: Key, only: str | None = None) -> list[JobInfo]:
+    every = collections.every(database)
+    names = {each.id: each.name for each in every if key.sees(each.name) and only in (None, each.name)}
+    return [descriptions.job_info(job, names[job.collection_id]) for job in jobs.recent(database, list(names))]
+
+
+def _find(database: Database, key: Key, job_id: str) -> JobInfo:
+    if job_id == _LATEST and (recent := _recent(database, key)):
+        return recent[0]
+    job = jobs.get(database, job_id)
+    name = collections.by_id(database, job.collection_id).name
+    if not key.sees(name):
+        raise jobs.unknown()
+    return descriptions.job_info(job, name)

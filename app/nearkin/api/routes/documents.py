@@ -1,0 +1,99 @@
+"""Reading and writing documents."""
+
+from typing import Annotated, Any
+
+from fastapi import Body, Path, Query, Response
+from pydantic import SkipValidation
+from starlette.convertors import PathConvertor, register_url_convertor
+
+from nearkin import limits
+from nearkin.api import routing
+from nearkin.api.routing import COLLECTION, Db, Readable, Writable, allowed_name, example, json_response
+from nearkin.documents.document import Document
+from nearkin.operations import documents as operations
+from nearkin.operations import listing
+from nearkin.schemas.documents import Deleted, Ids, Page, Patch, StoredDocument, Written
+from nearkin.store import documents
+
+
+class _AnyId(PathConvertor):
+    """An id may hold slashes and line breaks. The `path` convertor would read "a\\n" as "a"."""
+
+    regex = r"[\s\S]+"
+
+
+register_url_convertor("any_id", _AnyId())
+router = routing.router("documents")
+_ONE = f"{COLLECTION}/documents/{{id:any_id}}"
+_EXAMPLE = {
+    "id": "T-9001",
+    "title": "VPN drops",
+    "text": "The VPN disconnects every ten minutes on the office Wi-Fi.",
+    "date": "2026-03-01T09:30:00Z",
+    "metadata": {"queue": "network"},
+}
+
+
+def _id(shown: str) -> Any:
+    return Path(description="The document's id, percent-encoded.", openapi_examples=example(shown))
+
+
+@router.post(f"{COLLECTION}/documents", summary="Add or replace documents", response_model=Written)
+def upsert_documents(
+    name: Annotated[str, allowed_name("write")],
+    # Validated below, on this thread, since a large batch would hold up the event loop.
+    batch: Annotated[
+        list[SkipValidation[Document]], Body(max_length=limits.MAX_DOCUMENTS, openapi_examples=example([_EXAMPLE]))
+    ],
+    database: Db,
+) -> Response:
+    """Stores all of the documents or none, and creates the collection if it is new. Needs the write role.
+
+    Once this answers, the documents are durable and the next query on any worker sees them.
+    """
+    return json_response(operations.add(database, name, batch))
+
+
+@router.get(f"{COLLECTION}/documents", summary="List documents", response_model=Page)
+def list_documents(
+    collection: Readable,
+    database: Db,
+    cursor: Annotated[str | None, Query(description="The `next_cursor` of the page before.")] = None,
+    limit: Annotated[
+        int, Query(ge=1, le=limits.MAX_PAGE, description="A page of long documents may be shorter.")
+    ] = 100,
+) -> Response:
+    """Documents in the order of their ids. One that exists throughout the paging comes exactly once."""
+    return json_response(listing.page(database, collection, cursor, limit))
+
+
+@router.post(f"{COLLECTION}/documents/delete", summary="Delete documents")
+def delete_documents(
+    collection: Writable, body: Annotated[Ids, Body(openapi_examples=example({"ids": ["T-9001"]}))], database: Db
+) -> Deleted:
+    """Deletes all of the ids that exist, in one step. Needs the write role."""
+    return operations.delete(database, collection, body.ids)
+
+
+@router.get(_ONE, summary="Read a document", response_model=StoredDocument)
+def read_document(collection: Readable, id: Annotated[str, _id("T-1001")], database: Db) -> Response:
+    """The document as it is stored."""
+    return json_response(operations.get(database, collection, id))
+
+
+@router.patch(_ONE, summary="Change part of a document", response_model=StoredDocument)
+def patch_document(
+    collection: Writable,
+    id: Annotated[str, _id("T-1001")],
+    patch: Annotated[Patch, Body(openapi_examples=example({"metadata": {"status": "solved"}}))],
+    database: Db,
+) -> Response:
+    """Applies a JSON Merge Patch (RFC 7396) and returns the document. Needs the write role."""
+    return json_response(operations.update(database, collection, id, patch))
+
+
+@router.delete(_ONE, summary="Delete a document", status_code=204)
+def delete_document(collection: Writable, id: Annotated[str, _id("T-1002")], database: Db) -> None:
+    """The document never returns: not from a running build, a rollback or an older export. Needs the write role."""
+    if not documents.delete(database, collection, [id]):
+        raise documents.unknown(id)

@@ -1,0 +1,5 @@
+"""Groups of duplicates."""
+
+from nearkin.api import routing
+
+router = routing.router("search")

@@ -1,0 +1,5 @@
+"""Stories and incidents."""
+
+from nearkin.api import routing
+
+router = routing.router("events")

@@ -1,0 +1,5 @@
+"""Imports of files and webhooks' bodies."""
+
+from nearkin.api import routing
+
+router = routing.router("documents")

@@ -1,0 +1,107 @@
+"""Which build serves: loading it, rolling back, and sweeping away those that never will again."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from nearkin.builds.folders import BuildFolders
+from nearkin.errors import ConflictError, NotFoundError
+from nearkin.logs import log
+from nearkin.store import builds, collections, jobs
+from nearkin.store.builds import BuildRow
+from nearkin.store.collections import Collection
+from nearkin.store.database import Database
+from nearkin.store.statements import execute
+from nearkin_engine.errors import DamagedBuildError, UnavailableError
+
+if TYPE_CHECKING:
+    from nearkin_engine.builds.build import Build
+
+
+def load(database: Database, row: BuildRow) -> Build:
+    """Open a build, and record whether it was found damaged."""
+    try:
+        build = BuildFolders(database.settings).open(row.id)
+    except DamagedBuildError as error:
+        log("error", "damaged_build", build=row.id, detail=str(error))
+        with suppress(UnavailableError):
+            builds.note_damage(database, row.id, str(error))
+        raise
+    if row.damage:
+        builds.note_damage(database, row.id, None)
+    return build
+
+
+def load_first_valid(database: Database, rows: Sequence[BuildRow]) -> tuple[BuildRow, Build] | tuple[None, None]:
+    for row in rows:
+        with suppress(DamagedBuildError):
+            return row, load(database, row)
+    return None, None
+
+
+def activate(database: Database, collection: Collection, build_id: str) -> BuildRow:
+    """Serve a kept build, with the options that made it. Documents stay as they are."""
+    rows = builds.ready(database, collection.id)
+    row = next((row for row in rows if row.id == build_id), None)
+    if row is None:
+        raise _unknown(build_id)
+    load(database, row)
+    return _switch(database, row, pause=row is not rows[0])
+
+
+def roll_back(database: Database, collection: Collection) -> BuildRow:
+    """Activate the newest sound build that is older than the active one."""
+    row, _ = load_first_valid(database, builds.from_active(database, collection)[1:])
+    if row is None:
+        raise ConflictError(
+            f"{collection.name!r} has no earlier build to return to. `nearkin builds` lists those that are kept.",
+            "no_earlier_build",
+        )
+    return _switch(database, row, pause=True)
+
+
+def _switch(database: Database, row: BuildRow, *, pause: bool) -> BuildRow:
+    with database.write() as connection:
+        collections.lock(connection, row.collection_id)
+        if execute(connection, "SELECT state FROM builds WHERE id = ?", (row.id,)).scalar() != "ready":
+            raise _unknown(row.id)
+        collections.amend(connection, row.collection_id, build_id=row.id, build_options=row.options, paused=pause)
+        if pause:
+            jobs.cancel_automatic(connection, row.collection_id)
+    return row._replace(damage=None)
+
+
+def _unknown(build_id: str) -> NotFoundError:
+    return NotFoundError(f"This collection keeps no build {build_id[:80]!r}. List its builds.", "build_not_found")
+
+
+def sweep(database: Database, *, force: bool = False, quiet: bool = False) -> bool:
+    """Fail the jobs that died, and remove the builds that are unfinished or discarded and not in use.
+
+    What a store that is away still holds waits for a later sweep: this one then returns False or, if forced, raises.
+    A job sweeps `quiet`ly, since its own error says as much.
+    """
+    jobs.reap(database)
+    for build_id, collection_id in database.rows("SELECT id, collection_id FROM builds WHERE state = 'building'"):
+        with database.lock(f"build-{collection_id}") as idle:
+            if idle:
+                with database.write() as connection:
+                    sql = "UPDATE builds SET state = 'discarded' WHERE id = ? AND state = 'building'"
+                    execute(connection, sql, (build_id,))
+    folders, whole = BuildFolders(database.settings), True
+    # Listed first, so that a build that is begun meanwhile is not taken for one that another machine has swept.
+    if cached := folders.cached():
+        for build_id in cached - builds.wanted(database):
+            folders.remove(build_id, force=force)
+    for row in [row for row in builds.discarded(database) if folders.remove(row.id, force=force)]:
+        try:
+            folders.remove_elsewhere(row)
+        except UnavailableError as error:
+            if force:
+                raise
+            if not quiet:
+                log("warning", "build_not_removed", build=row.id, detail=str(error))
+            whole = False
+        else:
+            builds.forget(database, row.id)
+    return whole

@@ -1,0 +1,108 @@
+"""`nearkin builds`, `nearkin rollback` and `nearkin jobs`."""
+
+from typing import Annotated
+
+import typer
+
+from nearkin.builds import activation
+from nearkin.cli import calls, terminal
+from nearkin.cli.calls import AsJson, CollectionName
+from nearkin.cli.terminal import note, say
+from nearkin.operations import descriptions
+from nearkin.schemas.builds import BuildInfo
+from nearkin.store import collections, jobs
+
+commands = calls.group()
+job_commands = calls.group()
+commands.add_typer(job_commands, name="jobs")
+_TIME = "%Y-%m-%d %H:%M:%S"
+
+
+@commands.command()
+@calls.with_settings
+def builds(collection: CollectionName = None, as_json: AsJson = False) -> None:
+    """List the builds that a collection keeps, newest first."""
+    with calls.existing_database() as database:
+        found = descriptions.build_list(database, calls.choose(database, collection))
+    if as_json:
+        terminal.emit_json({"builds": found})
+    elif found:
+        rows = [
+            (
+                each.id,
+                _state(each),
+                each.documents,
+                each.clusters,
+                each.ann,
+                f"{each.recall:.3f}",
+                f"{each.seconds:.1f}",
+            )
+            for each in found
+        ]
+        terminal.table(("build", "state", "documents", "clusters", "index", "recall", "seconds"), rows)
+    else:
+        note("There are no builds yet. `nearkin index` makes one.")
+
+
+def _state(build: BuildInfo) -> str:
+    return ",".join(word for word, holds in (("active", build.active), ("damaged", build.damage)) if holds)
+
+
+@commands.command()
+@calls.with_settings
+def rollback(
+    collection: CollectionName = None,
+    to: Annotated[str | None, typer.Option(metavar="BUILD", help="Any kept build, also a later one.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Return to the previous build and its options. Documents stay as they are."""
+    with calls.existing_database() as database:
+        chosen = calls.choose(database, collection)
+        calls.announce(database, chosen.name)
+        row = activation.activate(database, chosen, to) if to else activation.roll_back(database, chosen)
+        if collections.by_id(database, chosen.id).paused:
+            note("Automatic rebuilds are paused until a build is asked for.")
+    if as_json:
+        terminal.emit_json(descriptions.build_info(row, row.id))
+    else:
+        say(f"Build {row.id} is active.")
+
+
+@job_commands.callback(invoke_without_command=True)
+@calls.with_settings
+def listing(context: typer.Context, collection: CollectionName = None, as_json: AsJson = False) -> None:
+    """List a collection's recent jobs, newest first."""
+    if calls.hands_over(context):
+        return
+    with calls.existing_database() as database:
+        chosen = calls.choose(database, collection)
+        jobs.reap(database)
+        found = [descriptions.job_info(job, chosen.name) for job in jobs.recent(database, [chosen.id])]
+    if as_json:
+        terminal.emit_json({"jobs": found})
+        return
+    rows = [
+        (
+            job.id,
+            f"{job.created_at:{_TIME}}",
+            job.status,
+            job.error or job.build or f"{job.stage or ''} {job.progress:.0%}",
+        )
+        for job in found
+    ]
+    terminal.table(("job", "asked for (UTC)", "status", "outcome"), rows)
+
+
+@job_commands.command()
+@calls.with_settings
+def cancel(job_id: Annotated[str, typer.Argument(metavar="JOB", help="The job's id.")]) -> None:
+    """Stop a queued or running job. Its build is never activated."""
+    with calls.existing_database() as database:
+        job = jobs.get(database, job_id)
+        calls.announce(database, collections.by_id(database, job.collection_id).name)
+        stopped = jobs.abandon(database, job, "cancelled")
+        say(
+            f"Job {job_id} is cancelled."
+            if stopped
+            else f"Job {job_id} had ended: {jobs.get(database, job_id).status}."
+        )

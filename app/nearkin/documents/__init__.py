@@ -1,0 +1,1 @@
+"""A document: its rules, its dates, and the fields and filters that select it."""

@@ -1,0 +1,138 @@
+"""Turning a table's rows into valid documents."""
+
+import re
+from collections.abc import Iterator, Mapping
+from itertools import repeat
+from typing import Any
+
+from nearkin.documents.document import NotUnicodeError, clean_id, clean_metadata, clean_text, derive_id, normalize_key
+from nearkin.inputs.columns import OBJECTS, Layout, is_dropped
+from nearkin.inputs.errors import quoted
+from nearkin.inputs.names import FIELDS
+from nearkin.inputs.number_formats import whole
+from nearkin.inputs.options import InputOptions
+from nearkin.inputs.profiles import Profile
+from nearkin.inputs.tables import Block, Table
+from nearkin.inputs.values import Values
+
+Row = tuple[str, str | None, str | None, str | None, str | None, dict[str, Any]]
+"""The fields of a `Stored`, as a plain tuple that marshal can write."""
+
+_ROUNDED_ID = re.compile(r"\d[.,]\d+E\+\d\d")
+# Jira writes a comment as "date;author;text".
+_COMMENT_HEAD = re.compile(r"\A(?=\d)[^;\n]{6,30}\d:\d\d[^;\n]{0,16};[^;\n]{0,128};")
+
+
+class Converter:
+    """Converts the blocks of one table. Rows that give no document go into its reading."""
+
+    def __init__(self, table: Table, layout: Layout, profiles: Mapping[str, Profile], options: InputOptions) -> None:
+        self._table, self._layout, self._options = table, layout, options
+        values = Values(table, profiles, options)
+        self._date = values.document_date(layout.fields["date"]) if "date" in layout.fields else None
+        self._metadata = {key: values.metadata(key) for key in layout.metadata}
+        self._pointed_ids = "id" in layout.fields and profiles[layout.fields["id"]].pointed and not table.typed
+        self.dropped_keys: set[str] = set()
+        """The keys that were left out of metadata objects."""
+
+    @property
+    def columns(self) -> frozenset[str] | None:
+        """The fields that a row changes in a stored document; None if it replaces the document."""
+        layout = self._layout
+        if self._table.whole and all(field == key for field, key in layout.fields.items()):
+            return None
+        keys = [*layout.metadata.values(), *layout.dropped]
+        return frozenset(layout.fields.keys() - {"id"}) | {f"metadata.{key}" for key in keys}
+
+    def rows(self, block: Block, spared: list[str]) -> Iterator[tuple[int | str, Row]]:
+        """Each document with its place. The ids of skipped rows are appended to `spared`."""
+        reading, layout, columns = self._table.reading, self._layout, block.columns
+        cells = [columns.get(layout.fields.get(field, "")) or repeat(None) for field in FIELDS]
+        objects = (columns.get(OBJECTS) if layout.objects else None) or repeat(None)
+        for place, id_, title, text, answer, date, own, metadata in zip(
+            block.places, *cells, objects, self._other_columns(block), strict=False
+        ):
+            known = None
+            try:
+                known = self._id(id_)
+                title = clean_text(title if type(title) is str else _one(title, 0), "the title")
+                text = clean_text(text if type(text) is str else _all(text), "the text")
+                if title is None and text is None:
+                    reading.skip(place, "it has no title or text")
+                    spared += [known] if known else []
+                    continue
+                if answer is not None:
+                    answer = clean_text(self._answer(answer), "the answer")
+                date = self._date(date if type(date) is str else _one(date, 0)) if self._date else None
+                if own:
+                    metadata = self._with_own(metadata, own)
+                metadata = clean_metadata(metadata) if metadata else metadata
+            except ValueError as error:
+                cause = str(error)
+                if isinstance(error, NotUnicodeError) and not self._table.typed:
+                    cause = f"it has bytes that are not {reading.encoding}; name the right encoding with --encoding"
+                reading.reject(place, cause, id_known=known is not None)
+                spared += [known] if known else []
+                continue
+            reading.rows += 1
+            yield place, (known or derive_id(title, text, date), title, text, answer, date, metadata)
+
+    def _other_columns(self, block: Block) -> list[dict[str, Any]]:
+        rows: list[dict[str, Any]] = [{} for _ in block.places]
+        for key, cells in block.columns.items():
+            if convert := self._metadata.get(key):
+                name = self._layout.metadata[key]
+                for row, cell in zip(rows, cells, strict=True):
+                    if cell or cell == 0:
+                        row[name] = convert(cell)
+        return rows
+
+    def _id(self, cell: Any) -> str | None:
+        if isinstance(cell, list):
+            if len(set(map(str, cell))) > 1:
+                raise ValueError(f"it has several ids: {quoted(cell)}")
+            cell = cell[0] if cell else None
+        if isinstance(cell, str):
+            if not cell or cell.isspace():
+                return None
+            if self._pointed_ids:
+                cell = cell.removesuffix(".0")
+            elif "+" in cell and not self._table.typed and _ROUNDED_ID.fullmatch(cell):
+                raise ValueError(f"a spreadsheet has rounded the id to {quoted(cell)}; export the column as text")
+        return clean_id(cell)
+
+    def _answer(self, cell: Any) -> str | None:
+        answer = _one(cell, -1)
+        return _COMMENT_HEAD.sub("", answer) if answer and self._layout.fields["answer"] != "answer" else answer
+
+    def _with_own(self, metadata: dict[str, Any], own: object) -> dict[str, Any]:
+        """The metadata from other columns, joined with the row's own metadata object."""
+        if not isinstance(own, dict):
+            raise ValueError(f"the metadata must be an object, not {quoted(own)}")
+        for key, value in own.items():
+            if self._options.drop_field and is_dropped(normalize_key(key), self._options):
+                self.dropped_keys.add(normalize_key(key))
+            elif metadata.setdefault(key, value) != value and value == value:
+                raise ValueError(f"{quoted(key)} is both a column and a metadata key, with different values")
+        return metadata
+
+
+def _text(cell: Any) -> str | None:
+    if isinstance(cell, dict | list):
+        raise ValueError(f"{quoted(cell)} stands where text is expected")
+    if cell is None:
+        return None
+    return str(whole(cell) if isinstance(cell, float) else cell)
+
+
+def _one(cell: Any, index: int) -> str | None:
+    """A cell as text; of several values, the one at `index`."""
+    if isinstance(cell, list):
+        filled = [item for item in cell if item not in (None, "")]
+        cell = filled[index] if filled else None
+    return _text(cell)
+
+
+def _all(cell: Any) -> str | None:
+    """A cell as text; several values become paragraphs."""
+    return "\n\n".join(filter(None, map(_text, cell))) if isinstance(cell, list) else _text(cell)

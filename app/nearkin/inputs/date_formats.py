@@ -1,0 +1,206 @@
+"""Dates as people and their programs spell them, turned into ISO 8601."""
+
+import re
+from collections.abc import Iterable
+from datetime import UTC, datetime, timedelta, tzinfo
+from functools import cache, lru_cache
+from zoneinfo import ZoneInfo, available_timezones
+
+from nearkin.documents import dates
+from nearkin.inputs.names import plain
+
+_MONTH_NAMES = (
+    "january январь января sausis sausio",
+    "february февраль февраля vasaris vasario",
+    "march март марта kovas kovo",
+    "april апрель апреля balandis balandžio",
+    "may май мая gegužė gegužės",
+    "june июнь июня birželis birželio",
+    "july июль июля liepa liepos",
+    "august август августа rugpjūtis rugpjūčio",
+    "september сентябрь сентября rugsėjis rugsėjo",
+    "october октябрь октября spalis spalio",
+    "november ноябрь ноября нояб lapkritis lapkričio",
+    "december декабрь декабря gruodis gruodžio",
+)
+_MONTHS = {
+    plain(name[:length]): month
+    for month, names in enumerate(_MONTH_NAMES, 1)
+    for name in names.split()
+    for length in range(3, len(name) + 1)
+    if name[:length] != "rug"
+}
+# Abbreviations with several meanings in common use, such as CST, IST and BST, are left out.
+_OFFSETS = {"z": 0, "utc": 0, "gmt": 0, "cet": 1, "cest": 2, "eet": 2, "eest": 3, "msk": 3, "мск": 3}
+_OFFSETS |= {"est": -5, "edt": -4, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
+
+_TIME = re.compile(
+    r"(?:,?\s+(?:at\s+|в\s+|-\s+)?|t)(\d\d?):(\d\d)(?::(\d\d)([.,]\d+)?)?\s*(?:([ap])\.?m\.?|val\.?)?"
+    r"\s*([^\W\d]{1,4})?\s*(?:([+-])(\d\d?):?(\d\d)?)?(?:\s+\(?[a-z]{3,4}\)?)?$"
+)
+_CTIME = re.compile(r"(\w{3} \w{3} +\d\d?)( \d\d:\d\d:\d\d(?: \S+)?)( \d{4})")
+_NUMERIC = re.compile(r"(\d{1,4})([./ -]) ?(\d\d?)\2 ?(\d{1,4})\.?(?: ?г\.?)?", re.ASCII)
+_FILLER = re.compile(
+    r"^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|пн|вт|ср|чт|пт|сб|вс)\b|(?<=\d)(?:st|nd|rd|th)\b"
+    r"|(?<![^\W\d])(?:г|года|m|d|of)\b"
+)
+_TOKEN = re.compile(r"[0-9]+|[^\W\d]+")
+_COUNT = re.compile(r"[0-9]{5,19}(?:[.,][0-9]+)?")
+_VERSION = re.compile(r"\d\d?([. -])\d\d?\1\d\d")
+_NAMED_ZONE = re.compile(r"[\s(\[]+([A-Za-z]+/[\w/+-]+|UTC)[)\]]?$")
+_SPREADSHEET_EPOCH = datetime(1899, 12, 30)
+_SERIALS = range(20_000, 80_000)
+
+_zone_names = cache(available_timezones)
+
+
+def split_zone(text: str) -> tuple[str, ZoneInfo | None]:
+    """A date or a column's name apart from the zone that it ends with, as in `Created (Europe/Vilnius)`."""
+    found = _NAMED_ZONE.search(text[-64:]) if text[-1:] > "9" or text[-1:] == ")" else None
+    if found and found[1] in _zone_names():
+        return text.removesuffix(found[0]), ZoneInfo(found[1])
+    return text, None
+
+
+def _split(value: str) -> tuple[str, str]:
+    """The day as it is spelled, and the time in ISO spelling ("" if there is none)."""
+    value = value.strip().lower()
+    if value[:1].isalpha() and (ctime := _CTIME.fullmatch(value)):
+        value = ctime[1] + ctime[3] + ctime[2]
+    found = _TIME.search(value, 6)
+    if found is None:
+        return value, ""
+    hour, minute, second, fraction, half, zone, sign, hours, minutes = found.groups()
+    if half and int(hour) <= 12:
+        hour = str(int(hour) % 12 + 12 * (half == "p"))
+    if sign:
+        offset = f"{sign}{hours:0>2}:{minutes or '00'}"
+    elif zone is None:
+        offset = ""
+    elif zone in _OFFSETS:
+        offset = f"{_OFFSETS[zone]:+03}:00"
+    else:
+        return value, ""
+    return value[: found.start()], f"T{hour:0>2}:{minute}:{second or '00'}{fraction or ''}{offset}"
+
+
+@lru_cache(maxsize=16_384)
+def _readings(day: str) -> dict[str, str]:
+    """The ISO date that a day stands for under each order that fits it; the key is "" if no order is needed."""
+    if found := _NUMERIC.fullmatch(day):
+        first, _, second, third = found.groups()
+        if len(first) == 4:
+            choices = {"": (first, second, third)}
+        else:
+            choices = {"day-first": (third, second, first), "month-first": (third, first, second)}
+            choices["year-first"] = (first, second, third)
+    else:
+        tokens = _TOKEN.findall(_FILLER.sub(" ", day))
+        numbers = [token for token in tokens if token.isascii() and token.isdigit()]
+        months = [str(_MONTHS[plain(token)]) for token in tokens if plain(token) in _MONTHS]
+        if len(tokens) != 3 or len(numbers) != 2 or len(months) != 1:
+            return {}
+        year, number = numbers if len(numbers[0]) == 4 else reversed(numbers)
+        choices = {"": (year, months[0], number)}
+    spelled = {
+        order: f"{_full_year(year)}-{month:0>2}-{number:0>2}" for order, (year, month, number) in choices.items()
+    }
+    return {order: iso for order, iso in spelled.items() if len(iso) == 10 and dates.parse(iso)}
+
+
+def _full_year(year: str) -> str:
+    return year if len(year) != 2 else ("19" if year >= "69" else "20") + year
+
+
+def read_date(value: str, order: str, zone: tzinfo) -> str | None:
+    """The canonical date, or None if the value is no date in that order. `zone` is for a time that names none."""
+    if len(value) > 64:
+        return None
+    if value[4:5] == "-" and (date := dates.canonical(value, zone)):
+        return date
+    value, named = split_zone(value)
+    day, time = _split(value)
+    readings = _readings(day)
+    iso = readings.get("") or readings.get(order)
+    return iso and dates.canonical(iso + time, named or zone)
+
+
+def count_to_iso(value: object) -> str | None:
+    """A number that stands for a date: a spreadsheet's serial, 20260301, or Unix time from seconds to nanoseconds."""
+    spelled = str(value)
+    if not _COUNT.fullmatch(spelled):
+        return None
+    number = float(spelled.replace(",", "."))
+    if int(number) in _SERIALS:
+        moment = _SPREADSHEET_EPOCH + timedelta(seconds=round(number * 86_400))
+        return moment.date().isoformat() if number.is_integer() else moment.isoformat()
+    if len(spelled) in (8, 14) and spelled.isdigit() and spelled.startswith(("19", "20")):
+        day = f"{spelled[:4]}-{spelled[4:6]}-{spelled[6:8]}"
+        return day if len(spelled) == 8 else f"{day}T{spelled[8:10]}:{spelled[10:12]}:{spelled[12:]}"
+    for unit in (1, 1e3, 1e6, 1e9):
+        if 1e8 <= number / unit < 1e10:
+            return datetime.fromtimestamp(number / unit, UTC).isoformat()
+    return None
+
+
+class DateEvidence:
+    """What a column's values say about whether they are dates, and in which order."""
+
+    def __init__(self) -> None:
+        self.hits = 0
+        self.misses = 0
+        self.counts = 0
+        self.serials = 0
+        self.versions = 0
+        self.proofs: dict[str, str] = {}
+        """For each order, a value that can be read in no other."""
+        self.doubtful: str | None = None
+        """A value that reads differently day-first and month-first."""
+        self.dotted = True
+
+    def add(self, values: Iterable[object]) -> None:
+        """Takes distinct, non-empty values into account."""
+        for value in values:
+            if self.misses > self.hits + self.counts + 100:
+                return
+            if isinstance(value, str) and value[4:5] == "-" and dates.parse(value):
+                self.hits += 1
+            elif (
+                isinstance(value, str) and len(value) <= 64 and (readings := _readings(_split(split_zone(value)[0])[0]))
+            ):
+                self.hits += 1
+                if "" not in readings:
+                    self._weigh(value, readings)
+            elif count_to_iso(value):
+                self.counts += 1
+                self.serials += len(str(value).replace(",", ".").partition(".")[0]) == 5
+            else:
+                self.misses += 1
+
+    def _weigh(self, value: str, readings: dict[str, str]) -> None:
+        self.versions += _VERSION.fullmatch(value) is not None
+        self.dotted &= "." in value[:3]
+        day_first, month_first = readings.get("day-first"), readings.get("month-first")
+        if day_first and month_first:
+            if day_first != month_first:
+                self.doubtful = self.doubtful or value
+        elif day_first or month_first:
+            self.proofs.setdefault("day-first" if day_first else "month-first", value)
+
+    @property
+    def could_date_documents(self) -> bool:
+        """Whether most values are dates, or numbers that can stand for dates."""
+        return self.hits + self.counts > self.misses
+
+    def is_dates(self, *, named_so: bool) -> bool:
+        """Whether most values are dates. One like 1.2.10 counts only in a column that is named for dates."""
+        doubts = 0 if named_so else self.versions
+        return self.hits - doubts > self.misses + self.counts + doubts
+
+    def order(self, of_other_columns: set[str]) -> str | None:
+        """The column's order, or None if it is not settled. Nobody writes 03.02.2026 for the second of March."""
+        if self.proofs:
+            return next(iter(self.proofs)) if len(self.proofs) == 1 else None
+        if self.doubtful is None or self.dotted:
+            return "day-first"
+        return next(iter(of_other_columns)) if len(of_other_columns) == 1 else None

@@ -1,0 +1,139 @@
+"""CSV and TSV."""
+
+import csv
+import io
+import re
+from collections import deque
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import Any, NamedTuple, TextIO
+
+from nearkin.documents.document import MAX_TEXT_LENGTH
+from nearkin.inputs.decoding import open_text
+from nearkin.inputs.errors import InputError
+from nearkin.inputs.grid import HEADER_ROWS, Line, find_header, grid_blocks
+from nearkin.inputs.options import InputOptions
+from nearkin.inputs.reading import Reading
+from nearkin.inputs.sources import File
+from nearkin.inputs.tables import MAX_ROW_SIZE, Block, Table
+
+_ONE_COLUMN = "\x1f"
+_FORMS = {
+    ",": "CSV",
+    ";": "CSV with semicolons",
+    "\t": "TSV",
+    "|": "CSV with bars",
+    _ONE_COLUMN: "CSV of one column",
+}
+
+
+class Dialect(NamedTuple):
+    """How a file is written, and what its header looks like when read that way."""
+
+    delimiter: str
+    escape: str | None
+    header_at: int
+    width: int
+    fields: set[str]
+    regular: float
+    """The share of the first rows that are as wide as the header."""
+
+
+def sniff(start: str, options: InputOptions) -> Dialect:
+    """The dialect under which the start of a file has the most telling header, and then the most regular rows."""
+    stated = re.match(r'"?sep=([^\w"])"?\n', start, re.IGNORECASE)
+    escapes = (None, "\\") if '\\"' in start else (None,)
+    trials = [_try(start, mark, escape, options) for mark in (stated[1] if stated else ",;\t|") for escape in escapes]
+    best = max(trials, key=lambda trial: (len(trial.fields), trial.width > 1, trial.regular, trial.width))
+    # In a list with no separator in its header, commas are part of the text.
+    return best if best.width > 1 else _try(start, _ONE_COLUMN, best.escape, options)
+
+
+def _try(start: str, delimiter: str, escape: str | None, options: InputOptions) -> Dialect:
+    faults: list[int] = []
+    lines = _lines(io.StringIO(start), Dialect(delimiter, escape, 0, 0, set(), 0), lambda at, _: faults.append(at))
+    rows = list(islice((line for line in lines if any(line[1])), 5 * HEADER_ROWS))
+    if not rows:
+        return Dialect(delimiter, escape, 1, 0, set(), 0)
+    index, fields = find_header([cells for _, cells, _ in rows[:HEADER_ROWS]], options)
+    number, header, _ = rows[index]
+    regular = sum(len(cells) == len(header) for _, cells, _ in rows[index:]) / (len(rows) - index + len(faults))
+    return Dialect(delimiter, escape, number, len(header), fields, regular)
+
+
+def delimited_table(file: File, encoding: str, dialect: Dialect, options: InputOptions) -> Table:
+    """The file's table. Rows are numbered by the line on which they start."""
+    form = _FORMS.get(dialect.delimiter, "CSV")
+    table = Table(Reading(file.name, form, encoding, "line", skip_bad_rows=options.skip_bad_rows))
+
+    def reject(number: int, cause: str) -> None:
+        if number >= dialect.header_at:
+            table.reading.reject(number, cause)
+
+    def blocks() -> Iterator[Block]:
+        size = max(file.path.stat().st_size, 1)
+        with open_text(file.path, encoding) as text:
+            for block in grid_blocks(table, _lines(text, dialect, reject, file.name), dialect.header_at):
+                table.done = text.buffer.tell() / size
+                yield block
+
+    table.blocks = blocks()
+    return table
+
+
+def _lines(text: TextIO, dialect: Dialect, reject: Callable[[int, str], None], name: str = "") -> Iterator[Line]:
+    """The rows. After a fault in the quoting, reading resumes on the next line, so one bad row costs one row."""
+    csv.field_size_limit(MAX_TEXT_LENGTH)
+    number, size = 1, 0
+    taken: list[str] = []
+    again: deque[str] = deque()
+
+    def feed() -> Iterator[str]:
+        nonlocal size
+        while line := again.popleft() if again else text.readline(MAX_ROW_SIZE + 1):
+            size += len(line)
+            if size > MAX_ROW_SIZE:
+                raise InputError(f"{name}, line {number}: the row is past the limit of {MAX_ROW_SIZE // 2**20} MB.")
+            taken.append(line)
+            yield line
+
+    style: dict[str, Any] = {"delimiter": dialect.delimiter, "escapechar": dialect.escape, "skipinitialspace": True}
+    while True:
+        try:
+            for cells in csv.reader(feed(), strict=True, **style):
+                yield number, list(map(str.strip, cells)), size
+                number, size = number + len(taken), 0
+                taken.clear()
+            return
+        except csv.Error as error:
+            if mended := _despite_quotes(taken, dialect, style):
+                yield number, list(map(str.strip, mended)), size
+            else:
+                reject(number, _cause(error))
+            again.extendleft(reversed(taken[1:]))
+            number, size = number + 1, 0
+            taken.clear()
+
+
+def _despite_quotes(lines: list[str], dialect: Dialect, style: dict[str, Any]) -> list[str] | None:
+    """The cells of a line that has spaces after a closing quote, or whose quotes are just part of its text."""
+    line, mark = lines[0].rstrip("\n"), dialect.delimiter
+    if len(line) > MAX_TEXT_LENGTH:
+        return None
+    try:
+        cells = next(csv.reader([re.sub(rf'" +(?={re.escape(mark)}|$)', '"', line)], strict=True, **style))
+    except csv.Error:
+        cells = line.split(mark)
+        balanced = all(cell.count('"') % 2 == 0 for cell in cells)
+        # Databases write TSV with no quoting at all; but a last line with an open quote is a truncated file.
+        if not (balanced or (mark == "\t" and len(lines) > 1 and lines[1].count(mark) == len(cells) - 1)):
+            return None
+    return cells if len(cells) == dialect.width else None
+
+
+def _cause(error: csv.Error) -> str:
+    if "field limit" in str(error):
+        return f"a cell is past the limit of {MAX_TEXT_LENGTH:,} characters, or a quote is never closed"
+    if "end of data" in str(error):
+        return "a quote is never closed; the file may be truncated"
+    return "a quote is not closed, or a quote inside a cell is not doubled"

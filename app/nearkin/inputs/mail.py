@@ -1,0 +1,154 @@
+"""Mailboxes and `.eml` files, in which a thread is a ticket and the replies to it are its answer."""
+
+import re
+from collections.abc import Iterator, Sequence
+from datetime import UTC
+from email.message import Message
+from typing import Any, NamedTuple
+
+from nearkin.documents import dates
+from nearkin.inputs import messages
+from nearkin.inputs.options import InputOptions
+from nearkin.inputs.reading import Reading
+from nearkin.inputs.sources import File
+from nearkin.inputs.tables import Table, record_blocks
+
+SEPARATOR = re.compile(rb"(?:\xef\xbb\xbf)?From (?:\S* .*\d:\d\d.*|\S*@\S*|-|MAILER-DAEMON) *\r?\n")
+"""The line that starts a message in an mbox. A sentence that starts with "From" is no such line."""
+
+_LABELS = {"id": "Message-ID", "title": "Subject", "text": "first message", "answer": "replies", "date": "Date"}
+_HEADER = re.compile(rb"[\w-]+:")
+_REPLY_PREFIX = re.compile(r"(?:(?:re|aw|ats|отв|ответ)(?:\[\d+\])?: *)+", re.IGNORECASE)
+
+
+class _Entry(NamedTuple):
+    """Where a message lies, and its headers. Bodies are read again when their thread is written."""
+
+    file: File
+    start: int
+    end: int
+    place: str
+    mail: messages.Mail
+
+
+def mail_table(source: str, files: Sequence[File], options: InputOptions) -> Table:
+    """A row for each thread, whichever of the files its messages are in."""
+    table = Table(Reading(source, "mail", skip_bad_rows=options.skip_bad_rows), typed=True, labels=_LABELS)
+    table.blocks = record_blocks(table, _records(files, table, options.encoding))
+    return table
+
+
+def _records(files: Sequence[File], table: Table, encoding: str | None) -> Iterator[tuple[str, dict[str, Any], int]]:
+    entries = []
+    for file in files:
+        if file.cut_at:
+            table.reading.reject(f"{file.member}, line {file.cut_at}", "the compressed file is truncated")
+        for number, (start, end) in enumerate(_spans(file), 1):
+            place = f"{file.member}, message {number}" if len(files) > 1 else f"message {number}"
+            message = _load(file, start, end)
+            if message.keys():
+                entries.append(_Entry(file, start, end, place, messages.headers(message, encoding)))
+            else:
+                table.reading.reject(place, "it has no mail headers")
+    threads = _threads(entries)
+    table.reading.notes.append(f"Messages: {len(entries):,}. Threads: {len(threads):,}.")
+    for index, thread in enumerate(threads):
+        table.done = index / len(threads)
+        try:
+            record = _ticket(thread, encoding)
+        except ValueError as error:
+            table.reading.reject(thread[0].place, str(error))
+        else:
+            yield thread[0].place, record, sum(entry.end - entry.start for entry in thread)
+
+
+def _spans(file: File) -> Iterator[tuple[int, int]]:
+    """The byte range of each message."""
+    if not SEPARATOR.match(file.head().lstrip()):
+        yield 0, file.path.stat().st_size
+        return
+    start, position, separator = None, 0, None
+    with file.path.open("rb") as stream:
+        for line in stream:
+            if separator is not None and _HEADER.match(line):
+                if start is not None:
+                    yield start, separator
+                start = position
+            separator = position if SEPARATOR.match(line) else None
+            position += len(line)
+    yield start or 0, position
+
+
+def _load(file: File, start: int, end: int) -> Message:
+    with file.path.open("rb") as stream:
+        stream.seek(start)
+        data = stream.read(end - start)
+    # An mbox writes ">From " for a line of text that starts with "From ".
+    return messages.parse(re.sub(rb"(?m)^>(>*From )", rb"\1", data) if start else data)
+
+
+def _threads(entries: list[_Entry]) -> list[list[_Entry]]:
+    """The messages by thread, each once. A thread starts with the message that answers none of the others."""
+    links: dict[str, str] = {}
+
+    def root(key: str) -> str:
+        while (parent := links.setdefault(key, key)) != key:
+            links[key] = links.setdefault(parent, parent)
+            key = links[key]
+        return key
+
+    def key_of(entry: _Entry) -> str:
+        return entry.mail.id or f"{entry.file.name} {entry.start}"
+
+    entries = sorted(entries, key=lambda entry: dates.span(entry.mail.date, UTC) or (float("inf"),))
+    asked: dict[tuple[str, str], str] = {}
+    for entry in entries:
+        mail, key = entry.mail, key_of(entry)
+        parents = mail.parents
+        if not (prefix := _REPLY_PREFIX.match(mail.subject)):
+            asked[mail.subject.casefold(), mail.sender] = key
+        elif not parents:
+            # With no references, "Re:" answers the latest message of that subject from one of the people involved.
+            subject = mail.subject[prefix.end() :].casefold()
+            people = [*re.findall(r"[^\s<>,]+@[^\s<>,]+", mail.recipients.lower()), mail.sender]
+            parents = [asked[subject, person] for person in people if (subject, person) in asked][:1]
+        for parent in parents:
+            links[root(key)] = root(parent)
+
+    threads: dict[str, dict[tuple[str, str, str], _Entry]] = {}
+    for entry in entries:
+        key = key_of(entry)
+        threads.setdefault(root(key), {}).setdefault((key, entry.mail.date, entry.mail.subject), entry)
+    return [_opened(list(thread.values())) for thread in threads.values()]
+
+
+def _opened(thread: list[_Entry]) -> list[_Entry]:
+    """The thread with its opening message first, even if a wrong clock dates a reply before it."""
+    ids = {entry.mail.id for entry in thread}
+    first = next((entry for entry in thread if ids.isdisjoint(entry.mail.parents)), thread[0])
+    return [first, *(entry for entry in thread if entry is not first)]
+
+
+def _ticket(thread: list[_Entry], encoding: str | None) -> dict[str, Any]:
+    first, *later = thread
+    opening = _load(first.file, first.start, first.end)
+    answers: list[str] = []
+    follow_ups: list[str] = []
+    for entry in later:
+        words = messages.body(_load(entry.file, entry.start, entry.end), encoding, reply=True)
+        answering = not entry.mail.automatic and not (entry.mail.sender and entry.mail.sender == first.mail.sender)
+        if words:
+            (answers if answering else follow_ups).append(words)
+    record = {
+        "id": first.mail.id,
+        "title": first.mail.subject,
+        "text": messages.body(opening, encoding),
+        "answer": "\n\n".join(answers),
+        "date": first.mail.date,
+        "from": first.mail.sender,
+        "to": first.mail.recipients,
+        "folder": "/".join(first.file.member.parts[:-1]),
+        "attachments": messages.attachments(opening),
+        "follow_ups": follow_ups,
+    }
+    return {key: value for key, value in record.items() if value or key in ("id", "text")}

@@ -1,0 +1,85 @@
+"""Nested records, as APIs and Parquet give them, laid out flat under dotted names."""
+
+import math
+from datetime import date, time, timedelta
+from decimal import Decimal
+from typing import Any
+
+from nearkin.documents.document import MAX_METADATA_DEPTH, normalize_key
+from nearkin.inputs.columns import OBJECTS
+
+_INLINE_NODES = ("text", "mention", "emoji", "inlineCard", "status", "date")
+
+
+def flatten(record: dict[str, Any]) -> dict[str, Any]:
+    """`{"user": {"id": 1}, "tags": [{"name": "a"}]}` as `{"user.id": 1, "tags.name": ["a"]}`.
+
+    A document's own metadata object stays whole. Raises ValueError for a record that is nested too deep.
+    """
+    flat: dict[str, Any] = {}
+    for key, value in record.items():
+        if isinstance(value, dict) and normalize_key(key) == OBJECTS:
+            flat[key] = as_json(value)
+        else:
+            _spread(flat, key, value, 1)
+    return flat
+
+
+def _spread(flat: dict[str, Any], name: str, value: Any, depth: int) -> None:
+    _check(depth)
+    if isinstance(value, dict):
+        if value.get("type") == "doc" and "content" in value:
+            flat[name] = _rich_text(value, depth).strip()
+            return
+        for key, item in value.items():
+            # MongoDB wraps typed values, as in {"$oid": "…"}.
+            _spread(flat, name if len(value) == 1 and key.startswith("$") else f"{name}.{key}", item, depth + 1)
+    elif isinstance(value, list) and any(isinstance(item, dict) for item in value):
+        items: list[dict[str, Any]] = [{} for _ in value]
+        for item, part in zip(items, value, strict=True):
+            _spread(item, name, part, depth + 1)
+        for key in dict.fromkeys(key for item in items for key in item):
+            # Gaps stay as nulls, so that the lists of one array's keys still line up.
+            values = [item.get(key) for item in items]
+            flat[key] = values if any(item is not None for item in values) else None
+    else:
+        value = as_json(value, depth)
+        flat[name] = value if flat.get(name) is None else [flat[name], value]
+
+
+def _rich_text(node: Any, depth: int) -> str:
+    """The words of an Atlassian document, which is how Jira's API gives descriptions and comments."""
+    _check(depth // 2)
+    if not isinstance(node, dict):
+        return ""
+    attributes = node["attrs"] if isinstance(node.get("attrs"), dict) else {}
+    children = node["content"] if isinstance(node.get("content"), list) else []
+    text = str(node.get("text") or attributes.get("text") or attributes.get("url") or "")
+    text += "".join(_rich_text(child, depth + 1) for child in children)
+    return text if node.get("type") in _INLINE_NODES or text.endswith("\n") else f"{text}\n"
+
+
+def as_json(value: Any, depth: int = 0) -> Any:
+    """The value in JSON's types. NaN, which data frames use for a missing value, is None."""
+    if value is None or isinstance(value, str | int):
+        return value
+    if isinstance(value, float):
+        return None if math.isnan(value) else value
+    if isinstance(value, Decimal):
+        return int(value) if value.as_tuple().exponent == 0 else float(value)
+    if isinstance(value, date | time):
+        return value.isoformat()
+    if isinstance(value, bytes):
+        return value.decode(errors="surrogateescape")
+    if isinstance(value, timedelta):
+        minutes, seconds = divmod(round(value.total_seconds()), 60)
+        return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+    _check(depth)
+    if isinstance(value, dict):
+        return {str(key): as_json(item, depth + 1) for key, item in value.items()}
+    return [as_json(item, depth + 1) for item in value] if isinstance(value, list | tuple) else str(value)
+
+
+def _check(depth: int) -> None:
+    if depth > MAX_METADATA_DEPTH:
+        raise ValueError(f"it is nested more than {MAX_METADATA_DEPTH} levels deep")

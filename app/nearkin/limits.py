@@ -1,0 +1,15 @@
+"""Limits on requests. Those on one document are in `nearkin.documents.document`, and the body's is a setting."""
+
+MAX_K = 1_000
+MAX_BATCH_QUERIES = 1_000
+MAX_BATCH_HITS = 100_000
+MAX_DOCUMENTS = 10_000
+"""Documents in one write, and ids in one deletion or exclusion."""
+MAX_PAGE = 1_000
+MAX_PAGE_BYTES = 16 * 2**20
+MAX_FILTER_KEYS = 64
+MAX_FILTER_VALUES = 10_000
+MAX_COLLECTION_KEYS = 20_000
+MAX_WAITING_JOBS = 20
+MAX_LABEL_LENGTH = 200
+COLLECTION_NAME = r"[a-z0-9][a-z0-9_-]{0,62}"

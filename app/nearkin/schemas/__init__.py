@@ -1,0 +1,1 @@
+"""The requests and results of every operation. HTTP, the command line and the Python clients share them."""

@@ -1,0 +1,55 @@
+"""Builds, and the jobs that make them."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from nearkin_engine.options import RequestOptions
+
+Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
+
+
+class BuildInfo(BaseModel):
+    id: str
+    active: bool
+    created_at: datetime
+    documents: int
+    languages: list[str]
+    terms: int
+    clusters: int
+    ann: str
+    recall: float = Field(description="Recall@10 against exact search, measured by the build.")
+    retrained: bool = Field(description="False if it kept the model of the build before it.")
+    seconds: float
+    weights: dict[str, float] = Field(description="Each channel's part in the score.")
+    options: dict[str, Any] = Field(description="The build options that were set; the others had their defaults.")
+    damage: str | None = Field(description="Why the build failed to load, if it did. An earlier one then serves.")
+
+
+class JobInfo(BaseModel):
+    id: str
+    collection: str
+    status: Status
+    stage: str | None
+    progress: float = Field(description="From 0 to 1.")
+    error: str | None
+    build: str | None = Field(description="The build that the job made and activated.")
+    automatic: bool
+    created_at: datetime
+    started_at: datetime | None
+    finished_at: datetime | None
+
+
+class BuildRequest(RequestOptions):
+    """Build options to change. Those that are left out stay as the collection remembers them."""
+
+    retrain: bool = Field(False, description="Train a new model even if the present one would do.")
+
+
+class Builds(BaseModel):
+    builds: list[BuildInfo]
+
+
+class Jobs(BaseModel):
+    jobs: list[JobInfo]

@@ -1,0 +1,25 @@
+"""Collections as they are listed and described."""
+
+from datetime import datetime
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+
+class CollectionSummary(BaseModel):
+    name: str
+    documents: int
+    build: str | None = Field(description="The active build.")
+    pending_changes: int = Field(description="Writes and deletions since the active build.")
+    paused: bool = Field(description="Whether a rollback has paused automatic rebuilds.")
+    created_at: datetime
+
+
+class CollectionInfo(CollectionSummary):
+    metadata_keys: list[str] = Field(description="The metadata keys that a filter may use.")
+    timezone: str
+    options: dict[str, Any] = Field(description="The build options that the collection remembers.")
+
+
+class Collections(BaseModel):
+    collections: list[CollectionSummary]

@@ -1,0 +1,1 @@
+"""Searchers that follow the database."""

@@ -1,1 +1,0 @@
-"""Answering queries: filters, searchers that follow the database, and responses."""

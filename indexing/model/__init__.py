@@ -1,1 +1,0 @@
-"""The model that turns terms into vectors, and its training."""

@@ -1,0 +1,1 @@
+"""What is computed over many documents at once, on request."""

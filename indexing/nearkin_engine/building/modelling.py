@@ -1,0 +1,114 @@
+"""Gets a build its model: the previous one where that still fits, or else a new one."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from nearkin_engine.building.embeddings import Embeddings
+from nearkin_engine.builds.build import Build
+from nearkin_engine.builds.manifest import Training
+from nearkin_engine.clusters.training import train_clusters
+from nearkin_engine.corpus.reading import draw
+from nearkin_engine.encoders.training import train_encoder
+from nearkin_engine.errors import EmptyCorpusError
+from nearkin_engine.model.confidence import Confidence
+from nearkin_engine.model.model import Model
+from nearkin_engine.numeric.arrays import Ints
+from nearkin_engine.options import BuildOptions
+from nearkin_engine.records import Corpus, Record
+from nearkin_engine.segments.rows import NO_CLUSTER
+from nearkin_engine.text.languages import detect_languages
+from nearkin_engine.text.preparation import prepared
+
+if TYPE_CHECKING:
+    from nearkin_engine.building.dask_cluster import DaskCluster
+
+Progress = Callable[[str, float], None]
+
+_RETRAINING_SHARE = 0.1
+_INDEX_OPTIONS = {"ann", "recall_target"}
+_PROBE_DOCUMENTS = 500
+
+
+@dataclass(frozen=True)
+class Modelled:
+    """`sample` is a few hundred documents in random order, to calibrate and check the build on."""
+
+    model: Model
+    training: Training
+    embeddings: Embeddings
+    sample: list[Record]
+
+
+def still_fits(previous: Build, numbers: Ints, options: BuildOptions) -> bool:
+    """Whether the options that shape the model are the same, and at most a tenth of its documents have changed."""
+    manifest = previous.manifest
+    if manifest.options.model_dump(exclude=_INDEX_OPTIONS) != options.model_dump(exclude=_INDEX_OPTIONS):
+        return False
+    unchanged = int(numbers.searchsorted(manifest.training.change, "right"))
+    return max(len(numbers), manifest.training.documents) - unchanged <= _RETRAINING_SHARE * manifest.training.documents
+
+
+def reuse(previous: Build, corpus: Corpus, numbers: Ints, folder: Path, options: BuildOptions) -> Modelled:
+    embeddings = Embeddings(folder, options, previous.manifest.languages, previous)
+    return Modelled(previous.model, previous.manifest.training, embeddings, _sample(corpus, numbers, options, True))
+
+
+def train(
+    corpus: Corpus,
+    numbers: Ints,
+    folder: Path,
+    options: BuildOptions,
+    previous: Build | None,
+    first_cluster_id: int,
+    progress: Progress,
+    dask: DaskCluster | None = None,
+) -> Modelled:
+    sample = _sample(corpus, numbers, options, False)
+    progress("analyse", 0.3)
+    texts = prepared(sample, options)
+    languages, text_languages = detect_languages(texts, options.language)
+    embeddings = Embeddings(folder, options, languages, previous)
+    pretrained = embeddings.of_sample(sample, dask, lambda done: progress("analyse", 0.3 + 0.7 * done))
+
+    progress("train", 0)
+    trained = train_encoder(texts, languages, text_languages, pretrained, options, lambda done: progress("train", done))
+    progress("cluster", 0)
+    before, follow = np.full(len(sample), NO_CLUSTER), False
+    if previous:
+        rows = previous.segment.find([record.id for record in sample])
+        old = dict(zip(rows.ids.take(np.arange(len(rows))), rows.clusters.tolist(), strict=True))
+        before = np.array([old.get(record.id, NO_CLUSTER) for record in sample])
+        follow = _keeps_clusters(previous, before, len(numbers), options)
+    clusters = train_clusters(trained.vectors, trained.encoder.analyser, before, follow, first_cluster_id)
+    progress("cluster", 1)
+
+    training = Training(
+        change=corpus.change,
+        documents=len(numbers),
+        clustered_documents=previous.manifest.training.clustered_documents if previous and follow else len(numbers),
+        profiles=trained.profiles,
+    )
+    model = Model(replace(trained.encoder, sentences=embeddings.sentences), clusters, Confidence())
+    return Modelled(model, training, embeddings, sample[:_PROBE_DOCUMENTS])
+
+
+def _sample(corpus: Corpus, numbers: Ints, options: BuildOptions, few: bool) -> list[Record]:
+    sample = draw(corpus, numbers, options.seed, _PROBE_DOCUMENTS) if few else draw(corpus, numbers, options.seed)
+    if not sample:
+        raise EmptyCorpusError("The collection has no documents to index. Add some, with `nearkin index FILE`.")
+    return sample
+
+
+def _keeps_clusters(previous: Build, before: Ints, documents: int, options: BuildOptions) -> bool:
+    """Help desks route on clusters, so they are found afresh only when asked for, or outgrown."""
+    manifest = previous.manifest
+    return (
+        (options.clusters, options.seed) == (manifest.options.clusters, manifest.options.seed)
+        and options.clusters in (None, len(np.setdiff1d(before, [NO_CLUSTER])))
+        and 2 / 3 <= documents / manifest.training.clustered_documents <= 3 / 2
+        and float(np.mean(before != NO_CLUSTER)) >= 2 / 3
+    )

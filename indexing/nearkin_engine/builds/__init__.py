@@ -1,0 +1,1 @@
+"""The build format: an immutable folder and its manifest."""

@@ -1,0 +1,44 @@
+"""The manifest: what a build is, how it was made, and what its files must be."""
+
+from pydantic import BaseModel
+
+from nearkin_engine.encoders.profile import Profile
+from nearkin_engine.options import BuildOptions
+from nearkin_engine.retrieval.local import Efforts
+
+FORMAT = 1
+"""Raised when a release can no longer read a build's files as they are, or analyses text differently."""
+
+MANIFEST_FILE = "manifest.json"
+
+
+class Training(BaseModel):
+    """When the model was trained, and on how much. A rebuild that keeps the model keeps this too."""
+
+    change: int
+    documents: int
+    clustered_documents: int
+    profiles: list[Profile]
+
+
+class Manifest(BaseModel):
+    """`change` is the last change that the build includes, and `files` maps each file to its XXH3 checksum."""
+
+    format: int = FORMAT
+    options: BuildOptions
+    change: int
+    documents: int
+    languages: list[str]
+    terms: int
+    weights: dict[str, float]
+    clusters: int
+    next_cluster_id: int
+    ann: str
+    efforts: Efforts | None
+    recall: float
+    self_test: float
+    retrained: bool
+    training: Training
+    seconds: float
+    libraries: dict[str, str]
+    files: dict[str, str]

@@ -1,0 +1,1 @@
+"""Reading and sampling a collection's documents."""

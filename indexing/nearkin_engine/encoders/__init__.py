@@ -1,0 +1,1 @@
+"""The encoders that turn terms into vectors, and their training."""

@@ -1,0 +1,85 @@
+"""The one encoder, for documents and queries alike."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nearkin_engine.encoders.pretrained import SentenceEncoder
+from nearkin_engine.numeric.arrays import Array, Floats, Ints
+from nearkin_engine.options import BuildOptions
+from nearkin_engine.text.analyser import Analyser, Text
+from nearkin_engine.text.features import UNKNOWN, Counts
+from nearkin_engine.text.vocabulary import stop_word_analyser
+from nearkin_engine.vectors import weighting
+from nearkin_engine.vectors.vectors import Vectors
+
+_TABLES = ("affinity", "idf", "places", "table", "mix")
+
+
+@dataclass(frozen=True)
+class Encoder:
+    """Each language of a collection is modelled as if it were alone, so `idf`, `places` and `mix` have a row for each.
+
+    `places` gives a feature's row in the dense `table`, or -1. `mix` holds the channels' weights.
+    """
+
+    analyser: Analyser
+    affinity: Floats
+    idf: Floats
+    places: NDArray[np.int32]
+    table: Floats
+    mix: Floats
+    sentences: SentenceEncoder | None = None
+
+    @classmethod
+    def blank(cls, options: BuildOptions) -> Self:
+        """Matches by words alone, for a collection that has no build yet."""
+        analyser = stop_word_analyser(options)
+        known = analyser.first_trigram
+        idf = np.array([[0.2] * known + [1.0] * 3], np.float32)
+        nothing = np.zeros((0, 0), np.float32)
+        return cls(analyser, nothing, idf, np.full((1, known), -1, "i4"), nothing, np.array([[0, 1, 0, 0]], "f4"))
+
+    def arrays(self) -> dict[str, Array]:
+        return self.analyser.arrays() | {f"encoder_{name}": getattr(self, name) for name in _TABLES}
+
+    @classmethod
+    def from_arrays(cls, arrays: dict[str, Array], analyser: Analyser, sentences: SentenceEncoder | None) -> Self:
+        return cls(analyser, sentences=sentences, **{name: arrays[f"encoder_{name}"] for name in _TABLES})
+
+    @property
+    def known_features(self) -> int:
+        return int(self.places.shape[1])
+
+    @property
+    def dimensions(self) -> int:
+        """Of the dense channel."""
+        return len(self.places) * int(self.table.shape[1])
+
+    def units(self, counts: Counts, languages: Ints) -> Floats:
+        return weighting.weigh(counts, languages, self.idf, self.analyser.first_code, self.analyser.first_trigram)
+
+    def embed(self, texts: Sequence[Text]) -> NDArray[np.int8]:
+        """The pretrained channel of prepared texts; it has no columns without a pretrained model."""
+        if self.sentences is None:
+            return np.zeros((len(texts), 0), np.int8)
+        return weighting.quantise(self.sentences(texts))
+
+    def encode(self, counts: Counts, pretrained: NDArray[np.int8]) -> Vectors:
+        tables = self.affinity, self.idf, self.places, self.table, self.mix
+        kinds = self.analyser.first_code, self.analyser.first_trigram
+        return Vectors(*weighting.encode(tuple(counts), pretrained, tables, *kinds))
+
+    def without_stray_trigrams(self, query: Counts) -> Counts:
+        """Any string of letters shares some trigram with a collection. A query with no known term keeps its
+        trigrams only if nearly all are known, as those of run-together or badly misspelt words are."""
+        if not self.analyser.subwords or not len(query.features) or query.features.min() < self.analyser.first_trigram:
+            return query
+        known = int((query.features < UNKNOWN).sum())
+        terms = int((~self.analyser.is_trigram(query.features)).sum())
+        if known >= 0.8 * (len(query.features) - terms):
+            return query
+        return Counts(np.array([0, terms]), query.features[:terms], query.values[:terms])

@@ -1,0 +1,68 @@
+"""The settings that a build chooses for each language, from its documents' number and length."""
+
+import math
+
+from pydantic import BaseModel
+
+from nearkin_engine.errors import InvalidOptionError
+from nearkin_engine.options import BuildOptions
+from nearkin_engine.vectors.weighting import CHANNELS
+
+VECTOR_SIZE = 128
+_ONE_LINER, _ARTICLE = 12, 160
+
+
+class Profile(BaseModel):
+    """The settings chosen for one language. `shortness` runs from 0, for articles, to 1, for one-line tickets."""
+
+    language: str
+    documents: int
+    tokens: int
+    median_words: float
+    shortness: float
+    weights: dict[str, float]
+    min_df: int
+    epochs: int
+    term_idf_power: float
+    trigram_idf_power: float
+    whitening: float
+    neighbours: int
+    smoothing_steps: int
+
+
+def choose_profile(language: str, documents: int, tokens: int, median_words: float, options: BuildOptions) -> Profile:
+    """docs/quality.md gives the measurements behind these rules."""
+    shortness = min(1.0, max(0.0, math.log(_ARTICLE / max(1.0, median_words)) / math.log(_ARTICLE / _ONE_LINER)))
+    return Profile(
+        language=language,
+        documents=documents,
+        tokens=tokens,
+        median_words=median_words,
+        shortness=round(shortness, 3),
+        weights=_weights(shortness, documents, options),
+        min_df=options.min_df or (2 if documents >= 100 else 1),
+        epochs=options.epochs or max(5, min(10, round(40_000_000 / max(1, tokens)))),
+        term_idf_power=round(1 - 0.25 * shortness, 3),
+        trigram_idf_power=round(1 - 0.5 * shortness, 3),
+        whitening=round(0.3 + 0.2 * shortness, 3),
+        neighbours=min(5, documents // 20),
+        smoothing_steps=2 + round(5 * shortness),
+    )
+
+
+def _weights(shortness: float, documents: int, options: BuildOptions) -> dict[str, float]:
+    """Weights that the user gives stand, and the chosen ones share what is left of 1."""
+    dense = (0.3 + 0.1 * shortness) * min(1.0, documents / 50)
+    subword = 0.48 * shortness if shortness > 0.15 else 0.0
+    pretrained = 0.25 + 0.25 * shortness if options.encoder else 0.0
+    own = [dense, 1 - dense - subword, subword]
+    chosen = dict(zip(CHANNELS, [*(weight * (1 - pretrained) for weight in own), pretrained], strict=True))
+    given = {channel: weight for channel in CHANNELS if (weight := getattr(options, f"{channel}_weight")) is not None}
+    if given.get("pretrained") and not options.encoder:
+        raise InvalidOptionError("The pretrained channel has a weight but no model. Pass --encoder.")
+    free = sum(weight for channel, weight in chosen.items() if channel not in given)
+    room = max(0.0, 1 - sum(given.values()))
+    weights = {channel: weight * room / free if free else 0.0 for channel, weight in chosen.items()} | given
+    if not (total := sum(weights.values())):
+        raise InvalidOptionError("The channels' weights are all zero. Give at least one of them a weight.")
+    return {channel: round(weight / total, 4) for channel, weight in weights.items()}

@@ -1,0 +1,1 @@
+"""A build's model: its encoder, clusters and confidence."""

@@ -1,0 +1,1 @@
+"""Arrays, data structures and the compilation of kernels."""

@@ -1,0 +1,1 @@
+"""Top-k search within one local segment, approximate and exact."""

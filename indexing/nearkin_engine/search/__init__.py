@@ -1,0 +1,1 @@
+"""Search over a build and the changes since it."""

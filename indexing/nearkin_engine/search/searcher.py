@@ -1,0 +1,140 @@
+"""Search over a build and the changes since it."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from nearkin_engine.builds.build import Build
+from nearkin_engine.model.model import Model
+from nearkin_engine.options import BuildOptions
+from nearkin_engine.records import Deletion, Record, in_cluster
+from nearkin_engine.results import Cluster, Hit, Passage, Query
+from nearkin_engine.search.collapse import collapse
+from nearkin_engine.search.explanation import corrections_of, reasons_for
+from nearkin_engine.search.snapshot import Snapshot
+from nearkin_engine.segments.rows import NO_CLUSTER
+from nearkin_engine.text.analyser import Analyser, Analysis
+from nearkin_engine.text.features import UNKNOWN
+from nearkin_engine.text.passages import best_passages
+from nearkin_engine.vectors.vectors import Vectors
+
+_MOST_COLLAPSED = 2000
+_MOST_UNKNOWN_WORDS = 100
+
+
+@dataclass(slots=True)
+class Result:
+    """`unknown_words`, which the collection lacks, and `corrections` are filled only for `explain`."""
+
+    hits: list[Hit]
+    cluster: int | None
+    confidence: float
+    _analyser: Analyser
+    _analysis: Analysis
+    _vector: Vectors
+    _marked: bool
+    unknown_words: list[str] = field(default_factory=list)
+    corrections: dict[str, str] = field(default_factory=dict)
+
+    def passages(self, texts: Sequence[str | bytes]) -> list[Passage]:
+        """The part of each text that best matches the query; with `explain`, the matching words are marked."""
+        vector, utf8 = self._vector, [text.encode() if isinstance(text, str) else text for text in texts]
+        return best_passages(utf8, self._analyser, self._analysis, vector.features, vector.weights, self._marked)
+
+
+class Searcher:
+    """Safe to share between threads. With no build it matches by words alone."""
+
+    def __init__(self, build: Build | None, options: BuildOptions | None = None) -> None:
+        self.build = build
+        if build:
+            self.snapshot = Snapshot(build.model, build.segment, build.manifest.change)
+        else:
+            self.snapshot = Snapshot(Model.blank(options or BuildOptions()), None, 0)
+        descriptions = self.snapshot.model.clusters.descriptions
+        self._names = {about.id: (about.label, about.keywords) for about in descriptions}
+        self._applying = threading.Lock()
+
+    @property
+    def change(self) -> int:
+        """The last change applied."""
+        return self.snapshot.change
+
+    @property
+    def stale(self) -> bool:
+        """Whether some additions wait for the next build."""
+        return self.snapshot.stale
+
+    def apply(self, changes: Sequence[Record | Deletion]) -> None:
+        """Takes changes in ascending order, and passes over those that it already has."""
+        with self._applying:
+            if changes := [change for change in changes if change.change > self.change]:
+                self.snapshot = self.snapshot.after(changes)
+
+    def clusters(self) -> list[Cluster]:
+        """Largest first."""
+        return self.snapshot.clusters
+
+    def cluster(self, id: int) -> tuple[str, tuple[str, ...]]:
+        """A cluster's label and keywords."""
+        return self._names[id]
+
+    def typical(self, id: int) -> tuple[str, ...]:
+        """The ids of a cluster's most typical documents."""
+        centre = self.snapshot.model.clusters.centres[list(self._names).index(id)]
+        return self.snapshot.typical(centre, (in_cluster(id),))
+
+    def search(self, query: Query) -> Result:
+        snapshot = self.snapshot
+        model = snapshot.model
+        pretrained = snapshot.pretrained_of(query.stored_id) if query.stored_id else None
+        analysis, vector = model.encode_query((query.title, query.text), snapshot.holds_fresh, pretrained)
+        hits = _collapsed_hits(snapshot, vector, query) if query.collapse else _hits(snapshot, vector, query, query.k)
+        confidence = round(model.confidence(hits[0].score, len(analysis.terms)), 4) if hits else 0.0
+        cluster: int | None = int(model.clusters.assign(vector)[0])
+        if cluster == NO_CLUSTER or not (hits or query.stored_id or vector.scales.any()):
+            cluster = None
+        hits = hits[: query.k if confidence >= (query.min_confidence or 0) else 0]
+        if query.min_score is not None:
+            hits = [hit for hit in hits if hit.score >= query.min_score]
+        result = Result(hits, cluster, confidence, model.analyser, analysis, vector, query.explain)
+        if query.explain:
+            _explain(result, snapshot, analysis, vector)
+        return result
+
+
+def _hits(snapshot: Snapshot, vector: Vectors, query: Query, k: int) -> list[Hit]:
+    """At least the best hit, since the confidence rests on it."""
+    excluded = query.exclude_ids if query.stored_id is None else (*query.exclude_ids, query.stored_id)
+    if vector.is_blank:
+        return []
+    if query.exact:
+        from nearkin_engine.retrieval.exact import exact_hits
+
+        return exact_hits(snapshot.blocks(query.conditions), vector, max(1, k), [frozenset(excluded)])[0]
+    return snapshot.search(vector, max(1, k), query.conditions, excluded)
+
+
+def _collapsed_hits(snapshot: Snapshot, vector: Vectors, query: Query) -> list[Hit]:
+    """Copies score alike, so once there are more groups than wanted, those wanted are complete."""
+    wanted = 3 * max(1, query.k)
+    while True:
+        hits = _hits(snapshot, vector, query, wanted := min(wanted, _MOST_COLLAPSED))
+        groups = collapse(hits, snapshot.vectors_of([hit.id for hit in hits])) if hits else []
+        if len(groups) > query.k or len(hits) < wanted or wanted == _MOST_COLLAPSED:
+            return groups
+        wanted *= 4
+
+
+def _explain(result: Result, snapshot: Snapshot, analysis: Analysis, vector: Vectors) -> None:
+    analyser, spelling = snapshot.model.analyser, analysis.tokens.spelling
+    unknown = analysis.out_of_vocabulary[analysis.terms[analysis.out_of_vocabulary] >= UNKNOWN][
+        :_MOST_UNKNOWN_WORDS
+    ].tolist()
+    unknown = [token for token in unknown if not snapshot.holds_fresh(analysis.terms[token])]
+    result.unknown_words = list(dict.fromkeys(spelling(token).lower() for token in unknown))
+    result.corrections = {spelling(token).lower(): word for token, word in corrections_of(analysis, analyser).items()}
+    if result.hits:
+        documents = snapshot.vectors_of([hit.id for hit in result.hits])
+        for hit, reasons in zip(result.hits, reasons_for(vector, analysis, analyser, documents), strict=True):
+            hit.reasons = reasons

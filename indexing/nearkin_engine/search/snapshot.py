@@ -1,0 +1,113 @@
+"""A collection at one change: the build's segment, and exact segments for the changes since."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from nearkin_engine.model.model import Model
+from nearkin_engine.numeric.arrays import Array, Floats
+from nearkin_engine.records import Deletion, Record, in_cluster
+from nearkin_engine.results import Cluster, Hit
+from nearkin_engine.retrieval.local import LocalSegment
+from nearkin_engine.segments.rows import Rows
+from nearkin_engine.segments.segment import Conditions, Segment, best_hits
+from nearkin_engine.vectors.vectors import Vectors
+from nearkin_engine.vectors.weighting import from_floats
+
+MAX_PENDING = 50_000
+_MERGE_RATIO = 8
+_BATCH_CHARACTERS = 2_000_000
+_TYPICAL = 10
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """Never changes, so searches need no lock. `fresh` runs from the largest segment to the newest."""
+
+    model: Model
+    built: Segment | None
+    change: int
+    fresh: tuple[LocalSegment, ...] = ()
+    pending: int = 0
+    stale: bool = False
+
+    @cached_property
+    def segments(self) -> tuple[Segment, ...]:
+        return (self.built, *self.fresh) if self.built else self.fresh
+
+    def after(self, changes: Sequence[Record | Deletion]) -> Self:
+        """Past MAX_PENDING, a document keeps its indexed version, if any, until it is deleted or the next build."""
+        room = max(0, MAX_PENDING - self.pending)
+        taken = [*changes[:room], *(change for change in changes[room:] if isinstance(change, Deletion))]
+        latest = {change.id: change for change in taken}
+        fresh = [segment.without(latest) for segment in self.fresh]
+        if records := [change for change in latest.values() if isinstance(change, Record)]:
+            blocks = [self.model.encode(batch).rows for batch in _batches(records)]
+            # Merging only segments of like size keeps them few, and keeps the cost of one change small.
+            while fresh and len(fresh[-1].rows) <= _MERGE_RATIO * max(4, sum(map(len, blocks))):
+                blocks += fresh.pop().blocks(())
+            fresh.append(LocalSegment.of(Rows.join(blocks), self.model.encoder.known_features))
+        built = self.built and self.built.without(latest)
+        stale = self.stale or len(taken) < len(changes)
+        return type(self)(self.model, built, changes[-1].change, tuple(fresh), self.pending + len(changes), stale)
+
+    def search(self, query: Vectors, k: int, conditions: Conditions, excluded: Sequence[str]) -> list[Hit]:
+        if len(self.segments) == 1:
+            return self.segments[0].search(query, k, conditions, excluded)
+        return best_hits((hit for part in self.segments for hit in part.search(query, k, conditions, excluded)), k)
+
+    def holds_fresh(self, term: int) -> bool:
+        """Whether a document that came after the build has the term."""
+        return any(segment.holds(term) for segment in self.fresh)
+
+    def pretrained_of(self, id: str) -> Array | None:
+        """A stored document's pretrained channel, which is slow to compute again."""
+        if self.model.encoder.sentences is None or self.stale:
+            return None
+        return next((rows.vectors.pretrained for part in self.segments if len(rows := part.find([id]))), None)
+
+    def count(self, conditions: Conditions = ()) -> int:
+        return sum(segment.count(conditions) for segment in self.segments)
+
+    def blocks(self, conditions: Conditions = ()) -> Iterator[Rows]:
+        for segment in self.segments:
+            yield from segment.blocks(conditions)
+
+    def vectors_of(self, ids: Collection[str]) -> Vectors:
+        """The vectors of documents that are here, in the order given."""
+        found = [segment.find(ids) for segment in self.segments]
+        rows = found[0] if len(found) == 1 else Rows.join(found)
+        positions = {id: row for row, id in enumerate(rows.ids.take(np.arange(len(rows))))}
+        return rows.vectors.take(np.array([positions[id] for id in ids]))
+
+    def typical(self, centre: Floats, conditions: Conditions) -> tuple[str, ...]:
+        """The ids of the documents nearest to a dense unit vector, among those that meet the conditions."""
+        query = from_floats(centre[None], self.model.encoder.dimensions)
+        if hits := self.search(query, _TYPICAL, conditions, ()):
+            return tuple(hit.id for hit in hits)
+        block = next(self.blocks(conditions), None)
+        return tuple(block.ids.take(np.arange(min(_TYPICAL, len(block))))) if block else ()
+
+    @cached_property
+    def clusters(self) -> list[Cluster]:
+        clusters = [
+            Cluster(about.id, about.label, about.keywords, self.count((in_cluster(about.id),)))
+            for about in self.model.clusters.descriptions
+        ]
+        return sorted(clusters, key=lambda cluster: (-cluster.size, cluster.id))
+
+
+def _batches(records: list[Record]) -> Iterator[list[Record]]:
+    batch: list[Record] = []
+    characters = 0
+    for record in records:
+        batch.append(record)
+        characters += len(record.text)
+        if characters >= _BATCH_CHARACTERS:
+            yield batch
+            batch, characters = [], 0
+    if batch:
+        yield batch

@@ -1,0 +1,211 @@
+"""Finds the passage of a text that best matches a query."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from nearkin_engine.numeric.arrays import Array, Features, Hashes, Ints, offsets_of
+from nearkin_engine.numeric.bits import Bits, has, put
+from nearkin_engine.numeric.hashtable import MISSING, empty_table, filled, insert, look_up, make_table, value_of
+from nearkin_engine.numeric.heap import floor_of
+from nearkin_engine.numeric.kernels import int64, kernel
+from nearkin_engine.results import Passage
+from nearkin_engine.text.analyser import Analyser, Analysis
+from nearkin_engine.text.cleaning import without_quotations
+from nearkin_engine.text.stop_words import ALL_STOP_WORDS
+from nearkin_engine.text.tokens import Folding, folded
+from nearkin_engine.text.utf8 import MARGIN, Bytes, code_at, is_inner, moved, read_word, word_starts
+
+_LENGTH = 240
+_LEAD_IN = 80
+_BOOK, _PAGES = 200_000, 8000
+_MARKED_SHARE = 0.2
+_SOUGHT_WORDS = 40
+_SIEVE = 1 << 15
+_SENTENCE_ENDS = tuple(map(ord, ".!?…"))
+
+
+def best_passages(
+    texts: Sequence[bytes], analyser: Analyser, query: Analysis, features: Features, weights: Array, marked: bool
+) -> list[Passage]:
+    """About 240 characters of each UTF-8 text. `features` and `weights` are the query's sparse vector."""
+    tokens = query.tokens
+    words = tokens.codes, tokens.starts, tokens.ends, tokens.forms, query.terms
+    sought = analyser.folding, analyser.lexicon, (*words, query.corrections, query.spellings, features, weights)
+    if analyser.options.strip_markup:
+        texts = [without_quotations(_surroundings(text, sought) if len(text) > _BOOK else text) for text in texts]
+    joined, spans = _search(texts, sought)
+    snippets = []
+    for start, end, cut_before, cut_after, untidy in spans:
+        snippet = " ".join(joined[start:end].decode().split()) if untidy else joined[start:end].decode().strip()
+        snippets.append("… " * cut_before + snippet + " …" * cut_after)
+    if not marked:
+        return [Passage(snippet, []) for snippet in snippets]
+    return list(map(Passage, snippets, _marks(snippets, analyser, features, weights), strict=True))
+
+
+def _search(texts: Sequence[bytes], sought: tuple[Any, ...]) -> tuple[bytearray, list[list[int]]]:
+    """The texts end to end, and their `_best_spans` in that."""
+    joined = bytearray(b" ").join([MARGIN, *texts, MARGIN])
+    bounds = offsets_of([len(MARGIN) + 1, *[len(text) + 1 for text in texts]])[1:]
+    return joined, _best_spans(np.frombuffer(joined, np.uint8), bounds, *sought).tolist()
+
+
+def _surroundings(book: bytes, sought: tuple[Any, ...]) -> bytes:
+    """The pages around the best passage. Cleaning all of a book would take several times as long as searching it."""
+    joined, [(start, end, *_)] = _search([book], sought)
+    return joined[max(0, start - _PAGES) : end + _PAGES].decode(errors="ignore").strip().encode()
+
+
+def _marks(snippets: list[str], analyser: Analyser, features: Features, weights: Array) -> list[list[tuple[int, int]]]:
+    """The spans of the query's weightier words; one that holds others, such as a code, replaces them."""
+    analysis = analyser.analyse([("", snippet) for snippet in snippets])
+    tokens = analysis.tokens
+    weighty = features[weights >= _MARKED_SHARE * weights.max(initial=0)]
+    (found,) = (look_up(make_table(weighty, weighty), analysis.terms.view(np.uint64)) != MISSING).nonzero()
+    texts = tokens.offsets.searchsorted(found, "right") - 1
+    origins = offsets_of([len(snippet) + 2 for snippet in snippets])[texts] + 1
+    starts, ends = tokens.starts[found] - origins, tokens.ends[found] - origins
+    marks: list[list[tuple[int, int]]] = [[] for _ in snippets]
+    for text, start, end in zip(texts.tolist(), starts.tolist(), ends.tolist(), strict=True):
+        if snippets[text][start:end].lower() not in ALL_STOP_WORDS:
+            marks[text] = [*(mark for mark in marks[text] if mark[0] < start), (start, end)]
+    return marks
+
+
+@kernel
+def _best_spans(text: Bytes, bounds: Ints, folding: Folding, lexicon: Hashes, query: Any) -> Ints:
+    """For each text: its passage's start and end, whether text comes before and after, and whether it is `_untidy`."""
+    starts, positions = _matches(text, folding, lexicon, query)
+    spans = np.empty((len(bounds) - 1, 5), np.int64)
+    last = 0
+    for number in range(len(spans)):
+        first, top, bottom = last, bounds[number], bounds[number + 1] - 1
+        while last < len(starts) and starts[last] < bottom:
+            last += 1
+        start, end = top, moved(text, top, int64(_LENGTH), bottom)
+        if end < bottom:
+            # The script of the first characters tells how many bytes a window has.
+            width = (end - top) * (_LENGTH - _LEAD_IN) // _LENGTH
+            window = max(top, _best_window(positions[first:last], query[-1], starts[first:last], width))
+            start, end = _span(text, top, bottom, window)
+        for column, value in enumerate((start, end, int64(start > top), int64(end < bottom))):
+            spans[number, column] = value
+        spans[number, 4] = _untidy(text[start : end + 1])
+    return spans
+
+
+@kernel
+def _matches(text: Bytes, folding: Folding, lexicon: Hashes, query: Any) -> tuple[Ints, Ints]:
+    """Where the query's terms occur, and their positions among its features.
+
+    Only words that begin like one of its weightiest are read to their end.
+    """
+    sieve, by_form, by_term = _sought(query, folding)
+    starts = word_starts(text)
+    count = 0
+    for start in starts:
+        starts[count] = start
+        first, one = code_at(text, start)
+        second, two = code_at(text, start + one)
+        count += has(sieve, _slot(first, second, code_at(text, start + one + two)[0], folding))
+    forms = np.empty(count, np.uint64)
+    for i in range(count):
+        forms[i] = read_word(text, starts[i], folding)
+    positions = look_up(lexicon, forms)
+    count = 0
+    for i, term in enumerate(positions):
+        place = value_of(by_form, forms[i]) if term == MISSING else value_of(by_term, np.uint64(term))
+        starts[count], positions[count] = starts[i], place
+        count += place != MISSING
+    return starts[:count], positions[:count]
+
+
+@kernel
+def _sought(query: Any, folding: Folding) -> tuple[Bits, Hashes, Hashes]:
+    """A sieve of the weightiest words' beginnings; and positions among the features, by form and by term."""
+    codes, starts, ends, forms, terms, corrections, spellings, features, weights = query
+    by_term = filled(features, np.arange(len(features)))
+    heaviness = np.zeros(len(weights), np.float32)
+    positions = look_up(by_term, terms.view(np.uint64))
+    for place in positions:
+        if place != MISSING:
+            heaviness[place] = weights[place]
+    floor = floor_of(heaviness, _SOUGHT_WORDS)
+    slots = np.empty(len(terms) + len(corrections), np.int64)
+    by_form = empty_table(len(terms))
+    count = 0
+    for token, place in enumerate(positions):
+        if place != MISSING and heaviness[place] >= floor:
+            insert(by_form, forms[token], place)
+            slots[count] = _prefix_slot(codes[starts[token] : ends[token]], folding)
+            count += 1
+    for i in range(len(corrections)):
+        slots[count + i] = _prefix_slot(spellings[i], folding)
+    sieve = np.zeros(_SIEVE // 64, np.uint64)
+    put(sieve, slots[: count + len(corrections)], True)
+    return sieve, by_form, by_term
+
+
+@kernel
+def _prefix_slot(word: Array, folding: Folding) -> int:
+    return _slot(word[0], word[1] if len(word) > 1 else 0, word[2] if len(word) > 2 else 0, folding)
+
+
+@kernel
+def _slot(first: int, second: int, third: int, folding: Folding) -> int:
+    """The place in the sieve of a word that starts with these characters, or ends among them."""
+    second = folded(second, folding)
+    return (folded(first, folding) * 1021 + second * 67 + folded(third, folding) * (second > 0)) & (_SIEVE - 1)
+
+
+@kernel
+def _best_window(positions: Ints, weights: Array, starts: Ints, width: int) -> int:
+    """Where the window starts whose distinct query terms weigh most, or 0."""
+    held = np.zeros(len(weights), np.int32)
+    best = first = weight = heaviest = 0
+    for i, place in enumerate(positions):
+        weight += weights[place] ** 2 * (held[place] == 0)
+        held[place] += 1
+        while starts[i] - starts[first] > width:
+            held[positions[first]] -= 1
+            weight -= weights[positions[first]] ** 2 * (held[positions[first]] == 0)
+            first += 1
+        if weight > heaviest:
+            heaviest, best = weight, starts[first]
+    return best
+
+
+@kernel
+def _span(text: Bytes, top: int, bottom: int, window: int) -> tuple[int, int]:
+    """A span that holds the window, starts with its sentence if that is near, and ends at a space."""
+    earliest = moved(text, window, int64(-_LEAD_IN), top)
+    start = top if earliest == top else window
+    for at in range(window, max(top + 1, earliest), -1):
+        if text[at - 1] == 10 or (text[at - 1] == 32 and _code_before(text, at - 1) in _SENTENCE_ENDS):
+            start = at
+            break
+    end = moved(text, start, int64(_LENGTH), bottom)
+    for at in range(end, moved(text, window, int64(_LENGTH // 2), end), -1):
+        if text[at] <= 32:
+            return start, at
+    return start, end
+
+
+@kernel
+def _code_before(text: Bytes, at: int) -> int:
+    while is_inner(text[at - 1]):
+        at -= 1
+    return code_at(text, at - 1)[0]
+
+
+@kernel
+def _untidy(text: Bytes) -> bool:
+    """Whether it may hold any white space but single spaces. The last byte only follows the text."""
+    found = False
+    for at in range(np.uint64(len(text) - 1)):
+        byte, following = text[at], text[at + np.uint64(1)]
+        found |= (byte < 32) | ((byte == 32) & (following == 32)) | ((byte >= 0xE1) & (byte <= 0xE3))
+        found |= (byte == 0xC2) & (following <= 0xA0)
+    return found

@@ -1,0 +1,1 @@
+"""The vector that stands for a text, and the weighting that makes it."""
