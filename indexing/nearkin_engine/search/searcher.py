@@ -24,21 +24,26 @@ _MOST_UNKNOWN_WORDS = 100
 
 @dataclass(slots=True)
 class Result:
-    """`unknown_words`, which the collection lacks, and `corrections` are filled only for `explain`."""
+    """`vector` is the one row that was searched with.
+
+    The last three fields are filled only for `explain`: the words that the collection lacks, their corrections, and
+    `matched`, the parts of the query's `text` that were searched for, as ascending (start, end) code point offsets.
+    """
 
     hits: list[Hit]
     cluster: int | None
     confidence: float
     _analyser: Analyser
     _analysis: Analysis
-    _vector: Vectors
+    vector: Vectors
     _marked: bool
     unknown_words: list[str] = field(default_factory=list)
     corrections: dict[str, str] = field(default_factory=dict)
+    matched: list[tuple[int, int]] = field(default_factory=list)
 
     def passages(self, texts: Sequence[str | bytes]) -> list[Passage]:
         """The part of each text that best matches the query; with `explain`, the matching words are marked."""
-        vector, utf8 = self._vector, [text.encode() if isinstance(text, str) else text for text in texts]
+        vector, utf8 = self.vector, [text.encode() if isinstance(text, str) else text for text in texts]
         return best_passages(utf8, self._analyser, self._analysis, vector.features, vector.weights, self._marked)
 
 
@@ -100,6 +105,7 @@ class Searcher:
         result = Result(hits, cluster, confidence, model.analyser, analysis, vector, query.explain)
         if query.explain:
             _explain(result, snapshot, analysis, vector)
+            result.matched = [(0, len(query.text))] if query.text else []
         return result
 
 
