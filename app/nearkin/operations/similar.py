@@ -95,7 +95,7 @@ def _query(live: LiveCollection, request: SimilarRequest) -> Query:
         min_confidence=request.min_confidence,
         exact=request.exact,
         explain=request.explain,
-        collapse=request.collapse,
+        collapse=bool(request.collapse),
     )
 
 
