@@ -23,7 +23,7 @@ _SHOWN_DOCUMENTS = 3
 
 @commands.command()
 @calls.with_settings
-@calls.with_flags(TopicsRequest, "given", without={"filter"})
+@calls.with_flags(TopicsRequest, "given", without={"filter", "max_ids"})
 def topics(
     given: dict[str, Any],
     since: Annotated[str | None, typer.Option(metavar="DATE", help="The period's first day, or time.")] = None,

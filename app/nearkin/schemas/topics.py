@@ -4,14 +4,25 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from nearkin.schemas.clusters import Preview
 from nearkin.schemas.common import Filter
+from nearkin.schemas.listing import MAX_IDS, Paging
 
 
-class TopicsRequest(BaseModel):
+class TopicScope(BaseModel):
+    """What decides the topics."""
+
     model_config = ConfigDict(extra="forbid")
 
     filter: Filter = None
     clusters: int | None = Field(None, ge=1, le=100, description="Number of topics; by default, chosen.")
     seed: int = Field(0, ge=0, lt=2**31, description="Seeds sampling and clustering.")
+
+
+class TopicsRequest(TopicScope):
+    max_ids: int = Field(1000, ge=0, le=MAX_IDS, description="Most ids for each topic.")
+
+
+class TopicMembersRequest(TopicScope, Paging):
+    """`filter`, `clusters` and `seed` are those of the request that gave the topic."""
 
 
 class Topic(BaseModel):
@@ -20,6 +31,7 @@ class Topic(BaseModel):
     keywords: list[str]
     size: int
     documents: list[Preview] = Field(description="The most typical documents, most typical first.")
+    ids: list[str] = Field([], description="Its documents in the order of their ids, up to `max_ids`.")
 
 
 class GrowingCluster(BaseModel):
