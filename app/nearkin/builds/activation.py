@@ -11,7 +11,7 @@ from nearkin.store import builds, collections, jobs
 from nearkin.store.builds import BuildRow
 from nearkin.store.collections import Collection
 from nearkin.store.database import Database
-from nearkin.store.statements import execute
+from nearkin_engine.builds.format import OutdatedBuildError
 from nearkin_engine.errors import DamagedBuildError, UnavailableError
 
 if TYPE_CHECKING:
@@ -19,17 +19,24 @@ if TYPE_CHECKING:
 
 
 def load(database: Database, row: BuildRow) -> Build:
-    """Open a build, and record whether it was found damaged."""
+    """Open a build, and record whether it was found damaged or outdated."""
+    found = row
     try:
         build = BuildFolders(database.settings).open(row.id)
+        found = row.with_facts(format=build.manifest.format)._replace(damage=None)
+        return build
+    except OutdatedBuildError as error:
+        log("warning", "outdated_build", build=row.id, detail=str(error))
+        found = row.with_facts(format=error.format)._replace(damage=None)
+        raise
     except DamagedBuildError as error:
         log("error", "damaged_build", build=row.id, detail=str(error))
-        with suppress(UnavailableError):
-            builds.note_damage(database, row.id, str(error))
+        found = row._replace(damage=str(error))
         raise
-    if row.damage:
-        builds.note_damage(database, row.id, None)
-    return build
+    finally:
+        if (found.damage, found.outdated) != (row.damage, row.outdated):
+            with suppress(UnavailableError):
+                builds.note_condition(database, found)
 
 
 def load_first_valid(database: Database, rows: Sequence[BuildRow]) -> tuple[BuildRow, Build] | tuple[None, None]:
@@ -46,7 +53,8 @@ def activate(database: Database, collection: Collection, build_id: str) -> Build
     if row is None:
         raise _unknown(build_id)
     load(database, row)
-    return _switch(database, row, pause=row is not rows[0])
+    newest = next((each for each in rows if not each.during_pause), None)
+    return _switch(database, row, pause=row is not newest)
 
 
 def roll_back(database: Database, collection: Collection) -> BuildRow:
@@ -61,14 +69,16 @@ def roll_back(database: Database, collection: Collection) -> BuildRow:
 
 
 def _switch(database: Database, row: BuildRow, *, pause: bool) -> BuildRow:
+    """With `pause`, automatic rebuilds keep this build's model until a build that was asked for succeeds."""
     with database.write() as connection:
-        collections.lock(connection, row.collection_id)
-        if execute(connection, "SELECT state FROM builds WHERE id = ?", (row.id,)).scalar() != "ready":
+        before = collections.lock(connection, row.collection_id)
+        if (now := builds.find_ready(connection, row.id)) is None:
             raise _unknown(row.id)
         collections.amend(connection, row.collection_id, build_id=row.id, build_options=row.options, paused=pause)
-        if pause:
+        if before.build_id != row.id:
+            # They were asked for before this switch, and would undo it.
             jobs.cancel_automatic(connection, row.collection_id)
-    return row._replace(damage=None)
+    return now
 
 
 def _unknown(build_id: str) -> NotFoundError:
@@ -82,12 +92,10 @@ def sweep(database: Database, *, force: bool = False, quiet: bool = False) -> bo
     A job sweeps `quiet`ly, since its own error says as much.
     """
     jobs.reap(database)
-    for build_id, collection_id in database.rows("SELECT id, collection_id FROM builds WHERE state = 'building'"):
-        with database.lock(f"build-{collection_id}") as idle:
+    for row in builds.unfinished(database):
+        with database.lock(f"build-{row.collection_id}") as idle:
             if idle:
-                with database.write() as connection:
-                    sql = "UPDATE builds SET state = 'discarded' WHERE id = ? AND state = 'building'"
-                    execute(connection, sql, (build_id,))
+                builds.discard_unfinished(database, row.id)
     folders, whole = BuildFolders(database.settings), True
     # Listed first, so that a build that is begun meanwhile is not taken for one that another machine has swept.
     if cached := folders.cached():

@@ -33,7 +33,8 @@ _REPORT_SECONDS = 0.5
 
 def _stopped() -> ConflictError:
     return ConflictError(
-        "The job was cancelled, or its collection removed. The active build is unchanged.", "cancelled"
+        "The job was cancelled on request, by a rollback, or by its collection's removal. It activated nothing.",
+        "cancelled",
     )
 
 
@@ -124,8 +125,10 @@ def _build(database: Database, job: Job, progress: Progress, accept_worse: bool)
                 BuildOptions(**asked),
                 previous=previous,
                 accept_worse=accept_worse,
+                retrain=job.retrain,
+                keep_model=_keeps_pause(job, collection),
                 # Rows that are reused keep their dates as the earlier zone read them.
-                retrain=job.retrain or (earlier is not None and earlier.timezone != row.timezone),
+                reuse_rows=earlier is not None and earlier.timezone == row.timezone,
                 first_cluster_id=collection.next_cluster_id,
                 engines=engines,
                 progress=report,
@@ -138,6 +141,10 @@ def _build(database: Database, job: Job, progress: Progress, accept_worse: bool)
         raise
 
 
+def _keeps_pause(job: Job, collection: collections.Collection) -> bool:
+    return bool(job.automatic and collection.paused)
+
+
 def _activate(database: Database, job: Job, row: BuildRow, manifest: Manifest) -> BuildRow:
     row = row._replace(state="ready", manifest=manifest.model_dump_json())
     with database.write() as connection:
@@ -148,6 +155,10 @@ def _activate(database: Database, job: Job, row: BuildRow, manifest: Manifest) -
         done = {"status": "succeeded", "stage": None, "progress": 1.0, "build_id": row.id, "finished_at": time.time()}
         if not jobs.advance(connection, job.id, **done):
             raise _stopped()
+        paused, replaced = _keeps_pause(job, collection), builds.find_ready(connection, collection.build_id)
+        # A rollback from a build of the pause would only lead to another with the same model.
+        replaces = replaced.facts["replaces"] if replaced and replaced.during_pause else collection.build_id
+        row = row.with_facts(replaces=replaces, during_pause=paused)
         builds.amend(connection, row.id, state=row.state, manifest=row.manifest)
         collections.amend(
             connection,
@@ -155,11 +166,11 @@ def _activate(database: Database, job: Job, row: BuildRow, manifest: Manifest) -
             build_id=row.id,
             build_options=row.options,
             next_cluster_id=max(collection.next_cluster_id, manifest.next_cluster_id),
-            paused=False,
+            paused=paused,
             failures=0,
             retry_at=0.0,
         )
-        builds.discard_old(connection, collection.id, database.settings.keep_builds)
+        builds.discard_old(connection, row, database.settings.keep_builds)
     return row
 
 

@@ -5,9 +5,7 @@ import io
 import os
 import shutil
 import tarfile
-import tempfile
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -19,6 +17,7 @@ from nearkin.errors import ConflictError, ServiceError
 from nearkin.settings import Settings
 from nearkin.store import builds, collections, schema
 from nearkin.store.database import Database
+from nearkin.store.outputs import output_file
 from nearkin.store.scratch import scratch_folder
 from nearkin.store.statements import insert_rows
 from nearkin_engine.errors import DamagedBuildError
@@ -31,10 +30,10 @@ _DATABASE = "nearkin.db"
 
 
 def back_up(database: Database, target: Path) -> dict[str, int]:
-    """Write the backup under a temporary name and then rename it, so that `target` is whole or untouched."""
+    """Write a backup to `target`, and return how much it holds."""
     folders = BuildFolders(database.settings)
     with ExitStack() as stack:
-        output = stack.enter_context(_replacing(target))
+        output = stack.enter_context(output_file(database.settings, target))
         scratch = database.settings.within(stack.enter_context(scratch_folder(database.settings)))
         with Database.open(scratch) as copy, database.read() as source:
             files = {_DATABASE: scratch.data_dir / _DATABASE}
@@ -142,18 +141,3 @@ def _checksums(files: dict[str, Path]) -> dict[str, str]:
 def _checksum(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-@contextmanager
-def _replacing(target: Path) -> Iterator[IO[bytes]]:
-    if not target.parent.is_dir() or (target.exists() and not target.is_file()):
-        raise ServiceError(f"Cannot write {target}: name a file in a folder that exists.", "bad_path")
-    descriptor, partial = tempfile.mkstemp(dir=target.parent, prefix=f".{target.name}.")
-    try:
-        with os.fdopen(descriptor, "wb") as file:
-            yield file
-            file.flush()
-            os.fsync(descriptor)
-        os.replace(partial, target)
-    finally:
-        Path(partial).unlink(missing_ok=True)

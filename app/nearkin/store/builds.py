@@ -2,6 +2,7 @@
 
 import secrets
 import time
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import orjson
@@ -11,6 +12,7 @@ from nearkin.store import schema
 from nearkin.store.collections import Collection
 from nearkin.store.database import Database
 from nearkin.store.statements import chunks, execute, marks
+from nearkin_engine.builds.format import FORMAT
 from nearkin_engine.engines import QDRANT
 
 _table = schema.builds
@@ -31,8 +33,20 @@ class BuildRow(NamedTuple):
 
     @property
     def facts(self) -> dict[str, Any]:
-        """The manifest of a ready build."""
+        """The manifest of a ready build, with `replaces` and `during_pause` from its activation."""
         return dict(orjson.loads(self.manifest or "{}"))
+
+    @property
+    def outdated(self) -> bool:
+        return bool(self.facts.get("format", FORMAT) != FORMAT)
+
+    @property
+    def during_pause(self) -> bool:
+        """Whether it only indexed changes under the model that a rollback had restored."""
+        return bool(self.facts.get("during_pause"))
+
+    def with_facts(self, **facts: Any) -> BuildRow:
+        return self._replace(manifest=orjson.dumps(self.facts | facts).decode())
 
     @property
     def in_qdrant(self) -> bool:
@@ -40,6 +54,7 @@ class BuildRow(NamedTuple):
 
 
 _SELECT = f"SELECT {', '.join(BuildRow._fields)} FROM builds"
+_READY = f"{_SELECT} WHERE collection_id = ? AND state = 'ready' ORDER BY created_at DESC"
 
 
 def begin(connection: Connection, collection: Collection, options: dict[str, Any]) -> BuildRow:
@@ -57,28 +72,65 @@ def amend(connection: Connection, build_id: str, **values: Any) -> None:
 
 def ready(database: Database, collection_id: int) -> list[BuildRow]:
     """The builds that can be activated, newest first."""
-    sql = f"{_SELECT} WHERE collection_id = ? AND state = 'ready' ORDER BY created_at DESC"
-    return [BuildRow._make(row) for row in database.rows(sql, (collection_id,))]
+    return [BuildRow._make(row) for row in database.rows(_READY, (collection_id,))]
 
 
 def from_active(database: Database, collection: Collection) -> list[BuildRow]:
-    """The active build, then the ones before it."""
-    rows = ready(database, collection.id)
-    return next((rows[at:] for at, row in enumerate(rows) if row.id == collection.build_id), [])
+    """The active build, then the ones that served before it."""
+    return _history(ready(database, collection.id), collection.build_id)
 
 
-def note_damage(database: Database, build_id: str, damage: str | None) -> None:
+def _history(rows: list[BuildRow], build_id: str | None) -> list[BuildRow]:
+    """A build, the one that it replaced, and so on. That passes over the builds which a rollback left behind."""
+    ids = [row.id for row in rows]
+    at = ids.index(build_id) if build_id in ids else len(rows)
+    history = []
+    while at < len(rows):
+        history.append(rows[at])
+        replaced = rows[at].facts.get("replaces")
+        at = ids.index(replaced, at + 1) if replaced in ids[at + 1 :] else at + 1
+    return history
+
+
+def find_ready(connection: Connection, build_id: str | None) -> BuildRow | None:
+    row = execute(connection, f"{_SELECT} WHERE id = ? AND state = 'ready'", (build_id or "",)).first()
+    return BuildRow._make(row) if row else None
+
+
+def active(database: Database) -> dict[int, BuildRow]:
+    """Each collection's active build, by the collection's id."""
+    rows = map(BuildRow._make, database.rows(f"{_SELECT} WHERE id IN (SELECT build_id FROM collections)"))
+    return {row.collection_id: row for row in rows}
+
+
+def note_condition(database: Database, row: BuildRow) -> None:
+    """Record what loading a build showed: its damage, if any, and its format."""
     with database.write() as connection:
-        amend(connection, build_id, damage=damage)
+        amend(connection, row.id, damage=row.damage, manifest=row.manifest)
 
 
-def discard_old(connection: Connection, collection_id: int, keep: int) -> None:
-    """Discard all but the newest `keep` sound builds. The caller has just activated the newest."""
-    sql = "SELECT id, damage FROM builds WHERE collection_id = ? AND state = 'ready' ORDER BY created_at DESC"
-    rows = execute(connection, sql, (collection_id,)).all()
-    kept = [build_id for build_id, damage in rows if damage is None][:keep]
-    for part in chunks([build_id for build_id, _ in rows if build_id not in kept]):
+def discard_old(connection: Connection, active_row: BuildRow, keep: int) -> None:
+    """Keep `keep` sound builds: the active one and those that served before it, and then the newest others."""
+    rows = list(map(BuildRow._make, execute(connection, _READY, (active_row.collection_id,))))
+    history = _history(rows, active_row.id)
+    # The builds of a pause all have one model, so only the latest is worth keeping.
+    others = [row for row in rows if row not in history and not row.during_pause]
+    kept = [row for row in history + others if row.damage is None][:keep]
+    discard(connection, [row.id for row in rows if row not in kept])
+
+
+def discard(connection: Connection, build_ids: Sequence[str]) -> None:
+    for part in chunks(build_ids):
         execute(connection, f"UPDATE builds SET state = 'discarded' WHERE id IN ({marks(part)})", part)
+
+
+def unfinished(database: Database) -> list[BuildRow]:
+    return [BuildRow._make(row) for row in database.rows(f"{_SELECT} WHERE state = 'building'")]
+
+
+def discard_unfinished(database: Database, build_id: str) -> None:
+    with database.write() as connection:
+        execute(connection, "UPDATE builds SET state = 'discarded' WHERE id = ? AND state = 'building'", (build_id,))
 
 
 def discarded(database: Database) -> list[BuildRow]:

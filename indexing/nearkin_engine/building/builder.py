@@ -4,7 +4,7 @@ import shutil
 import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack, nullcontext
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,9 +16,11 @@ from nearkin_engine.building.indexer import Indexer, index_locally
 from nearkin_engine.building.modelling import Progress
 from nearkin_engine.building.self_test import CLEARLY_WORSE, self_test
 from nearkin_engine.builds.build import Build, checksums, seal
+from nearkin_engine.builds.format import FORMAT
 from nearkin_engine.builds.manifest import Manifest
 from nearkin_engine.engines import EMBEDDED, QDRANT, Engines
 from nearkin_engine.errors import RejectedBuildError
+from nearkin_engine.numeric.arrays import Ints
 from nearkin_engine.options import BuildOptions
 from nearkin_engine.records import Corpus
 
@@ -36,6 +38,9 @@ def build(
     *,
     previous: Build | None = None,
     retrain: bool = False,
+    recluster: bool = False,
+    keep_model: bool = False,
+    reuse_rows: bool = True,
     accept_worse: bool = False,
     first_cluster_id: int = 1,
     engines: Engines = EMBEDDED,
@@ -45,6 +50,7 @@ def build(
 
     The previous build lends its model and unchanged rows while they fit, and its cluster ids where they match;
     new ids count up from `first_cluster_id`. `progress` gets a stage and its share done, and may raise to cancel.
+    `retrain` forces a new model, `recluster` new clusters too, and `keep_model` keeps it however much has changed.
     With `ann="qdrant"` the rows go to a Qdrant collection that is named after the folder.
     """
     with ExitStack() as undo:
@@ -57,14 +63,34 @@ def build(
             index = undo.enter_context(QdrantIndexer(engines.require_qdrant(), folder.name))
         progress = _Repeatable(progress)
         with _dask(engines, progress.again) as dask:
-            manifest = _write(
-                corpus, folder, options, previous, retrain, accept_worse, first_cluster_id, progress, dask, index
+            plan = _Plan(
+                previous, retrain or recluster, recluster, keep_model, reuse_rows, accept_worse, first_cluster_id
             )
+            manifest = _write(corpus, folder, options, plan, progress, dask, index)
         seal(folder, manifest)
         Build.open(folder, engines)
         progress("check", 1)
         undo.pop_all()
     return manifest
+
+
+@dataclass(frozen=True)
+class _Plan:
+    """How a build relates to the one before it. See `build`."""
+
+    previous: Build | None
+    retrain: bool
+    recluster: bool
+    keep_model: bool
+    reuse_rows: bool
+    accept_worse: bool
+    first_cluster_id: int
+
+    def lender(self, numbers: Ints, options: BuildOptions) -> Build | None:
+        """The previous build, if its model is to be kept."""
+        if self.previous is None or self.retrain or not modelling.has_options(self.previous, options):
+            return None
+        return self.previous if self.keep_model or modelling.is_current(self.previous, numbers) else None
 
 
 class _Repeatable:
@@ -93,10 +119,7 @@ def _write(
     corpus: Corpus,
     folder: Path,
     options: BuildOptions,
-    previous: Build | None,
-    retrain: bool,
-    accept_worse: bool,
-    first_cluster_id: int,
+    plan: _Plan,
     progress: Progress,
     dask: DaskCluster | None,
     index: Indexer,
@@ -104,15 +127,18 @@ def _write(
     started = time.monotonic()
     progress("analyse", 0)
     numbers = corpus.numbers()
-    kept = previous if previous and not retrain and modelling.still_fits(previous, numbers, options) else None
+    previous, first_cluster_id, kept = plan.previous, plan.first_cluster_id, plan.lender(numbers, options)
     if kept:
         made = modelling.reuse(kept, corpus, numbers, folder, options)
     else:
-        made = modelling.train(corpus, numbers, folder, options, previous, first_cluster_id, progress, dask)
+        made = modelling.train(
+            corpus, numbers, folder, options, previous, plan.recluster, first_cluster_id, progress, dask
+        )
 
     progress("encode", 0)
     encoding = Encoding(made.model, made.embeddings, folder, dask)
-    blocks = encoding.rows(corpus, numbers, kept.segment if kept else None, lambda done: progress("encode", done))
+    reusable = kept.segment if kept and plan.reuse_rows else None
+    blocks = encoding.rows(corpus, numbers, reusable, lambda done: progress("encode", done))
     segment, index_name, documents, efforts, recall = index(blocks, encoding, made.sample, options, progress)
     model, target = encoding.model, recall_target(options.recall_target, documents)
     if not kept:
@@ -124,7 +150,7 @@ def _write(
             f"The {index_name} index reached a recall of {recall:.3f}, not {target}. Try --ann exact."
         )
     score = kept.manifest.self_test if kept else self_test(model, made.sample)
-    if previous and not kept and not accept_worse:
+    if previous and not kept and not plan.accept_worse:
         live = self_test(previous.model, made.sample)
         if score < live - CLEARLY_WORSE:
             raise RejectedBuildError(
@@ -135,6 +161,7 @@ def _write(
     segment.save(folder)
     progress("check", 0.5)
     return Manifest(
+        format=kept.manifest.format if kept else FORMAT,
         options=options,
         change=corpus.change,
         documents=documents,

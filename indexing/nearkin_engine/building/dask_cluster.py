@@ -12,7 +12,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from nearkin_engine.builds.manifest import FORMAT
+from nearkin_engine.builds.format import FORMAT
 from nearkin_engine.errors import InvalidOptionError, MissingExtraError, NearkinError, UnavailableError
 from nearkin_engine.numeric.parallel import drawn_ahead
 

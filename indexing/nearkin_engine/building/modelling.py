@@ -9,6 +9,7 @@ import numpy as np
 
 from nearkin_engine.building.embeddings import Embeddings
 from nearkin_engine.builds.build import Build
+from nearkin_engine.builds.format import FORMAT
 from nearkin_engine.builds.manifest import Training
 from nearkin_engine.clusters.training import train_clusters
 from nearkin_engine.corpus.reading import draw
@@ -43,10 +44,15 @@ class Modelled:
     sample: list[Record]
 
 
-def still_fits(previous: Build, numbers: Ints, options: BuildOptions) -> bool:
-    """Whether the options that shape the model are the same, and at most a tenth of its documents have changed."""
+def has_options(previous: Build, options: BuildOptions) -> bool:
+    """Whether the options that shape the model are the same."""
+    return previous.manifest.options.model_dump(exclude=_INDEX_OPTIONS) == options.model_dump(exclude=_INDEX_OPTIONS)
+
+
+def is_current(previous: Build, numbers: Ints) -> bool:
+    """Whether the model is of this format, and at most a tenth of its documents have changed."""
     manifest = previous.manifest
-    if manifest.options.model_dump(exclude=_INDEX_OPTIONS) != options.model_dump(exclude=_INDEX_OPTIONS):
+    if manifest.format != FORMAT:
         return False
     unchanged = int(numbers.searchsorted(manifest.training.change, "right"))
     return max(len(numbers), manifest.training.documents) - unchanged <= _RETRAINING_SHARE * manifest.training.documents
@@ -63,6 +69,7 @@ def train(
     folder: Path,
     options: BuildOptions,
     previous: Build | None,
+    recluster: bool,
     first_cluster_id: int,
     progress: Progress,
     dask: DaskCluster | None = None,
@@ -82,7 +89,7 @@ def train(
         rows = previous.segment.find([record.id for record in sample])
         old = dict(zip(rows.ids.take(np.arange(len(rows))), rows.clusters.tolist(), strict=True))
         before = np.array([old.get(record.id, NO_CLUSTER) for record in sample])
-        follow = _keeps_clusters(previous, before, len(numbers), options)
+        follow = not recluster and _keeps_clusters(previous, before, len(numbers), options)
     clusters = train_clusters(trained.vectors, trained.encoder.analyser, before, follow, first_cluster_id)
     progress("cluster", 1)
 

@@ -2,16 +2,18 @@
 
 import json
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
-from pydantic import ValidationError
-from xxhash import xxh3_128
+from xxhash import xxh3_128, xxh3_128_hexdigest
 
-from nearkin_engine.builds.manifest import FORMAT, MANIFEST_FILE, Manifest
+from nearkin_engine.builds.format import FORMAT, OutdatedBuildError
+from nearkin_engine.builds.manifest import MANIFEST_FILE, Manifest
 from nearkin_engine.engines import EMBEDDED, QDRANT, Engines
-from nearkin_engine.errors import DamagedBuildError, UnavailableError
+from nearkin_engine.errors import DamagedBuildError, NearkinError, UnavailableError
 from nearkin_engine.model.model import Model
 from nearkin_engine.retrieval.local import LocalSegment
 from nearkin_engine.segments.segment import Segment
@@ -30,6 +32,11 @@ class Build:
     def open(cls, folder: Path, engines: Engines = EMBEDDED) -> Self:
         """Checks every file against its checksum, then maps them."""
         manifest = check(folder)
+        with _reading_format(folder, manifest.format):
+            return cls._load(folder, manifest, engines)
+
+    @classmethod
+    def _load(cls, folder: Path, manifest: Manifest, engines: Engines) -> Self:
         model = Model.load(folder)
         known_features = model.encoder.known_features
         if manifest.ann != QDRANT:
@@ -47,13 +54,23 @@ class Build:
 
 
 def check(folder: Path) -> Manifest:
-    """The manifest, once every file that it names has been found to match its checksum."""
-    manifest = _read_manifest(folder)
-    for name, expected in manifest.files.items():
-        if not (folder / name).is_file():
-            raise _damaged(folder, f"{name} is missing")
-        if checksum(folder / name) != expected:
-            raise _damaged(folder, f"{name} does not match its checksum")
+    """The manifest, once it and every file that it names have been found to match their checksums."""
+    content = _read_manifest(folder)
+    with _reading_format(folder, content["format"]):
+        # Format 1 has no checksum of the manifest.
+        if (content["format"] == FORMAT or "checksum" in content) and content.get("checksum") != _manifest_checksum(
+            content
+        ):
+            raise _damaged(folder, f"{MANIFEST_FILE} does not match its checksum")
+        try:
+            manifest = Manifest.model_validate(content)
+        except ValueError:
+            raise _unreadable(folder) from None
+        for name, expected in manifest.files.items():
+            if not (folder / name).is_file():
+                raise _damaged(folder, f"{name} is missing")
+            if checksum(folder / name) != expected:
+                raise _damaged(folder, f"{name} does not match its checksum")
     return manifest
 
 
@@ -72,7 +89,9 @@ def checksums(folder: Path) -> dict[str, str]:
 
 def seal(folder: Path, manifest: Manifest) -> None:
     """Writes the manifest, and waits until the whole folder is on the disk."""
-    (folder / MANIFEST_FILE).write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
+    content = json.loads(manifest.model_dump_json())
+    content["checksum"] = _manifest_checksum(content)
+    (folder / MANIFEST_FILE).write_text(json.dumps(content, indent=1), encoding="utf-8")
     for path in (*folder.rglob("*"), folder, folder.parent):
         descriptor = os.open(path, os.O_RDONLY)
         try:
@@ -81,14 +100,39 @@ def seal(folder: Path, manifest: Manifest) -> None:
             os.close(descriptor)
 
 
-def _read_manifest(folder: Path) -> Manifest:
+def _read_manifest(folder: Path) -> dict[str, Any]:
     try:
-        content = json.loads((folder / MANIFEST_FILE).read_bytes())
-        if content["format"] != FORMAT:
-            raise _damaged(folder, f"it has format {content['format']}, and this release reads format {FORMAT}")
-        return Manifest.model_validate(content)
-    except OSError, ValueError, LookupError, TypeError, ValidationError:
-        raise _damaged(folder, f"{MANIFEST_FILE} is missing or unreadable") from None
+        content: dict[str, Any] = json.loads((folder / MANIFEST_FILE).read_bytes())
+        return content | {"format": int(content["format"])}
+    except OSError, ValueError, LookupError, TypeError:
+        raise _unreadable(folder) from None
+
+
+def _manifest_checksum(content: dict[str, Any]) -> str:
+    """Covers every field but the format, which says how the rest is to be read."""
+    covered = {name: value for name, value in content.items() if name not in ("format", "checksum")}
+    return xxh3_128_hexdigest(json.dumps(covered, sort_keys=True).encode())
+
+
+@contextmanager
+def _reading_format(folder: Path, found: int) -> Iterator[None]:
+    """Failing to read another format means that the build is outdated. Only a known format can be called damaged."""
+    try:
+        yield
+    except DamagedBuildError:
+        if 1 <= found <= FORMAT:
+            raise
+        raise OutdatedBuildError(folder.name, found) from None
+    except Exception as error:
+        # A lack of memory or descriptors, or a server that is away, says nothing about the build.
+        passing = isinstance(error, NearkinError | OSError | MemoryError) and not isinstance(error, FileNotFoundError)
+        if found == FORMAT or passing:
+            raise
+        raise OutdatedBuildError(folder.name, found) from error
+
+
+def _unreadable(folder: Path) -> DamagedBuildError:
+    return _damaged(folder, f"{MANIFEST_FILE} is missing or unreadable")
 
 
 def _damaged(folder: Path, cause: str) -> DamagedBuildError:

@@ -2,12 +2,10 @@
 
 from pydantic import BaseModel
 
+from nearkin_engine.builds.format import FORMAT
 from nearkin_engine.encoders.profile import Profile
 from nearkin_engine.options import BuildOptions
 from nearkin_engine.retrieval.local import Efforts
-
-FORMAT = 1
-"""Raised when a release can no longer read a build's files as they are, or analyses text differently."""
 
 MANIFEST_FILE = "manifest.json"
 
@@ -22,7 +20,10 @@ class Training(BaseModel):
 
 
 class Manifest(BaseModel):
-    """`change` is the last change that the build includes, and `files` maps each file to its XXH3 checksum."""
+    """`change` is the last change that the build includes, and `files` maps each file to its XXH3 checksum.
+
+    `format` is that of the release which trained the model. A field that a later format adds has a default.
+    """
 
     format: int = FORMAT
     options: BuildOptions
