@@ -14,9 +14,13 @@ from nearkin.inputs.options import InputOptions
 from nearkin.inputs.profiles import Profile
 from nearkin.inputs.tables import Block, Table
 from nearkin.inputs.values import Values
+from nearkin.inputs.zendesk import deleted_rows
 
-Row = tuple[str, str | None, str | None, str | None, str | None, dict[str, Any]]
-"""The fields of a `Stored`, as a plain tuple that marshal can write."""
+Row = tuple[str, str | None, str | None, str | None, str | None, dict[str, Any], bool]
+"""The fields of a `Stored` and whether its id is derived, as a plain tuple that marshal can write.
+
+A row with neither title nor text is a deletion.
+"""
 
 _ROUNDED_ID = re.compile(r"\d[.,]\d+E\+\d\d")
 # Jira writes a comment as "date;author;text".
@@ -49,12 +53,21 @@ class Converter:
         reading, layout, columns = self._table.reading, self._layout, block.columns
         cells = [columns.get(layout.fields.get(field, "")) or repeat(None) for field in FIELDS]
         objects = (columns.get(OBJECTS) if layout.objects else None) or repeat(None)
+        deleted = set(deleted_rows(self._table, block))
         for place, id_, title, text, answer, date, own, metadata in zip(
             block.places, *cells, objects, self._other_columns(block), strict=False
         ):
             known = None
             try:
                 known = self._id(id_)
+                if deleted and place in deleted:
+                    if known:
+                        reading.rows += 1
+                        reading.deleted += 1
+                        yield place, (known, None, None, None, None, {}, False)
+                    else:
+                        reading.skip(place, "it is a deleted ticket")
+                    continue
                 title = clean_text(title if type(title) is str else _one(title, 0), "the title")
                 text = clean_text(text if type(text) is str else _all(text), "the text")
                 if title is None and text is None:
@@ -75,7 +88,7 @@ class Converter:
                 spared += [known] if known else []
                 continue
             reading.rows += 1
-            yield place, (known or derive_id(title, text, date), title, text, answer, date, metadata)
+            yield place, (known or derive_id(title, text, date), title, text, answer, date, metadata, not known)
 
     def _other_columns(self, block: Block) -> list[dict[str, Any]]:
         rows: list[dict[str, Any]] = [{} for _ in block.places]

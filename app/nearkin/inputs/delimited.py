@@ -51,7 +51,8 @@ def sniff(start: str, options: InputOptions) -> Dialect:
 
 def _try(start: str, delimiter: str, escape: str | None, options: InputOptions) -> Dialect:
     faults: list[int] = []
-    lines = _lines(io.StringIO(start), Dialect(delimiter, escape, 0, 0, set(), 0), lambda at, _: faults.append(at))
+    dialect = Dialect(delimiter, escape, 0, 0, set(), 0)
+    lines = _lines(io.StringIO(start), dialect, lambda at, _: faults.append(at), Table(Reading("", "")))
     rows = list(islice((line for line in lines if any(line[1])), 5 * HEADER_ROWS))
     if not rows:
         return Dialect(delimiter, escape, 1, 0, set(), 0)
@@ -73,7 +74,7 @@ def delimited_table(file: File, encoding: str, dialect: Dialect, options: InputO
     def blocks() -> Iterator[Block]:
         size = max(file.path.stat().st_size, 1)
         with open_text(file.path, encoding) as text:
-            for block in grid_blocks(table, _lines(text, dialect, reject, file.name), dialect.header_at):
+            for block in grid_blocks(table, _lines(text, dialect, reject, table), dialect.header_at):
                 table.done = text.buffer.tell() / size
                 yield block
 
@@ -81,7 +82,7 @@ def delimited_table(file: File, encoding: str, dialect: Dialect, options: InputO
     return table
 
 
-def _lines(text: TextIO, dialect: Dialect, reject: Callable[[int, str], None], name: str = "") -> Iterator[Line]:
+def _lines(text: TextIO, dialect: Dialect, reject: Callable[[int, str], None], table: Table) -> Iterator[Line]:
     """The rows. After a fault in the quoting, reading resumes on the next line, so one bad row costs one row."""
     csv.field_size_limit(MAX_TEXT_LENGTH)
     number, size = 1, 0
@@ -93,7 +94,9 @@ def _lines(text: TextIO, dialect: Dialect, reject: Callable[[int, str], None], n
         while line := again.popleft() if again else text.readline(MAX_ROW_SIZE + 1):
             size += len(line)
             if size > MAX_ROW_SIZE:
-                raise InputError(f"{name}, line {number}: the row is past the limit of {MAX_ROW_SIZE // 2**20} MB.")
+                raise InputError(
+                    f"{table.reading.source}, line {number}: the row is past the limit of {MAX_ROW_SIZE // 2**20} MB."
+                )
             taken.append(line)
             yield line
 
@@ -101,6 +104,8 @@ def _lines(text: TextIO, dialect: Dialect, reject: Callable[[int, str], None], n
     while True:
         try:
             for cells in csv.reader(feed(), strict=True, **style):
+                if taken[-1][-1] != "\n" and not _is_quoted(cells[-1], taken):
+                    table.unterminated = number
                 yield number, list(map(str.strip, cells)), size
                 number, size = number + len(taken), 0
                 taken.clear()
@@ -113,6 +118,12 @@ def _lines(text: TextIO, dialect: Dialect, reject: Callable[[int, str], None], n
             again.extendleft(reversed(taken[1:]))
             number, size = number + 1, 0
             taken.clear()
+
+
+def _is_quoted(last_cell: str, lines: list[str]) -> bool:
+    """Whether the row ends with a quote that closes its last cell, and is no part of it."""
+    row = "".join(lines)
+    return row.endswith('"') and not (last_cell.endswith('"') and row.endswith(last_cell))
 
 
 def _despite_quotes(lines: list[str], dialect: Dialect, style: dict[str, Any]) -> list[str] | None:

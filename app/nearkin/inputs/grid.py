@@ -69,6 +69,7 @@ def grid_blocks(table: Table, lines: Iterator[Line], header_at: int) -> Iterator
         )
     keys = [table.column(str(name)) if name != "" else "" for name in header]
     width, named = len(keys), max((index for index, key in enumerate(keys, 1) if key), default=0)
+    table.last_column = keys[-1]
 
     places: list[int | str] = []
     rows: list[list[Any]] = []

@@ -15,7 +15,7 @@ import orjson
 from nearkin.documents.document import MAX_METADATA_DEPTH
 from nearkin.inputs.decoding import open_text
 from nearkin.inputs.errors import InputError, listed
-from nearkin.inputs.json_shapes import UNREADABLE, find_records, is_usual_wrapper, unfold
+from nearkin.inputs.json_shapes import UNREADABLE, find_records, is_usual_wrapper, read_pages, unfold
 from nearkin.inputs.names import fields_named, has_words
 from nearkin.inputs.nested import flatten
 from nearkin.inputs.options import InputOptions
@@ -182,6 +182,9 @@ def _items(file: File, table: Table, options: InputOptions) -> Records:
     with _utf8(file, encoding) as (stream, _):
         prefixes, others = find_records(stream, options)
     if prefixes not in ([""], ["item"]):
+        table.wrapper = prefixes[0].removesuffix(".item")
+        with _utf8(file, encoding) as (stream, _):
+            table.pages = read_pages(stream, file.name)
         reading.notes.append(f"The records are those under {listed(p.removesuffix('.item') for p in prefixes)}.")
     if others:
         reading.notes.append(f"Not read: the lists under {listed(p.removesuffix('.item') for p in others)}.")

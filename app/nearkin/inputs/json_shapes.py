@@ -8,6 +8,7 @@ import ijson
 
 from nearkin.inputs.names import fields_named, has_words, plain
 from nearkin.inputs.options import InputOptions
+from nearkin.inputs.paging import Page, read_page
 
 UNREADABLE = (ijson.JSONError, UnicodeError, ArithmeticError)
 
@@ -27,6 +28,7 @@ def find_records(stream: IO[bytes], options: InputOptions) -> tuple[list[str], l
     """The ijson prefixes of the records ("" if the top object is one), and those of other arrays of objects."""
     own: set[str] = set()
     arrays: dict[str, set[str]] = {}
+    empty: list[str] = []
     inside = None
     # A fault is left for the pass that reads the records, which can say where it is.
     with suppress(*UNREADABLE):
@@ -38,6 +40,8 @@ def find_records(stream: IO[bytes], options: InputOptions) -> tuple[list[str], l
                     inside = None
             elif event == "start_array" and not prefix:
                 return ["item"], []
+            elif event == "start_array" and is_usual_wrapper(f"{prefix}.item"):
+                empty.append(f"{prefix}.item")
             elif event == "start_map" and prefix.endswith(".item") and len(arrays) < 1000:
                 inside = prefix
                 arrays.setdefault(prefix, set())
@@ -48,10 +52,31 @@ def find_records(stream: IO[bytes], options: InputOptions) -> tuple[list[str], l
     fields = fields_named(own, options)
     worded = [prefix for prefix, keys in arrays.items() if has_words(fields_named(keys, options))]
     usual = list(filter(is_usual_wrapper, worded))
+    if empty and not arrays and not has_words(fields):
+        return empty[:1], []
     if not arrays or (has_words(fields) and ("id" in fields or not usual)):
         return [""], []
     chosen = usual or worded or [max(arrays, key=lambda prefix: len(arrays[prefix]))]
     return chosen, [prefix for prefix in arrays if prefix not in chosen]
+
+
+def read_pages(stream: IO[bytes], source: str) -> list[Page]:
+    """What each top-level object says about paging, outside its arrays."""
+    pages = []
+    values: dict[str, object] = {}
+    arrays = 0
+    with suppress(*UNREADABLE):
+        for prefix, event, value in ijson.parse(stream, multiple_values=True):
+            if event in ("start_array", "end_array"):
+                arrays += 1 if event == "start_array" else -1
+            elif arrays:
+                continue
+            elif event in ("string", "number", "boolean", "null") and len(values) < 500:
+                values[prefix] = value
+            elif event == "end_map" and not prefix:
+                pages += filter(None, [read_page(source, values)])
+                values = {}
+    return pages
 
 
 def unfold(top: Any, options: InputOptions) -> list[Any]:

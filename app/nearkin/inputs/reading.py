@@ -26,6 +26,8 @@ class Reading:
     rows: int = 0
     skipped: int = 0
     skipped_rows: list[dict[str, str]] = field(default_factory=list)
+    deleted: int = 0
+    """Rows that say that their ticket was deleted."""
     repeated: int = 0
     repeated_ids: list[dict[str, str]] = field(default_factory=list)
     complete: bool = True
@@ -81,6 +83,8 @@ class Reading:
         if self.dropped:
             lines.append(f"  not stored: {listed(self.dropped)}")
         lines += [f"  {note}" for note in self.notes]
+        if self.deleted:
+            lines.append(f"  Tickets that Zendesk marks as deleted: {self.deleted:,}. They are removed, not stored.")
         if self.repeated:
             ids = listed(dict.fromkeys(repeat["id"] for repeat in self.repeated_ids), 10)
             lines.append(f"  Ids repeated with different contents, of which the last is kept: {ids}")

@@ -70,8 +70,8 @@ class Unpacker:
         self.modified: float | None = None
         """The oldest modification time among the files on disk so far."""
 
-    def files(self, source: str) -> Iterator[File]:
-        """The source's files, in a stable order."""
+    def files(self, source: str, name: str | None = None) -> Iterator[File]:
+        """The source's files, in a stable order. `name` is the user's name for a file that is only a copy."""
         path = Path(source)
         if source == "-":
             yield from self._unpack(self._copied("standard input", sys.stdin.buffer))
@@ -81,7 +81,9 @@ class Unpacker:
             for member in _walk(path):
                 yield from self._unpack(self._found(File(str(path / member), path / member, member, inside=True)))
         elif path.is_file():
-            yield from self._unpack(self._found(File(source, path, PurePosixPath(path.name))))
+            yield from self._unpack(
+                self._found(File(name or source, path, PurePosixPath(Path(name or source).name or "file")))
+            )
         else:
             with path.open("rb") as pipe:
                 yield from self._unpack(self._copied(source, pipe))

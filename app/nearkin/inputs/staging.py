@@ -9,7 +9,7 @@ import errno
 import sqlite3
 import tempfile
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence, Set
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,12 +17,13 @@ from typing import Any, NamedTuple
 import orjson
 
 from nearkin.documents.document import Stored
-from nearkin.inputs.columns import is_dropped, lay_out
+from nearkin.inputs.columns import Layout, is_dropped, lay_out
 from nearkin.inputs.conversion import Converter, Row
 from nearkin.inputs.errors import InputError, MissingColumnError, listed, printable, quoted
 from nearkin.inputs.forms import tables
-from nearkin.inputs.ledger import Ledger
+from nearkin.inputs.id_index import Entry, IdIndex
 from nearkin.inputs.options import InputOptions
+from nearkin.inputs.paging import Page, missing_pages
 from nearkin.inputs.profiles import Profile
 from nearkin.inputs.reading import Reading
 from nearkin.inputs.sources import Unpacker
@@ -35,10 +36,14 @@ class Incoming(NamedTuple):
 
     document: Stored
     columns: frozenset[str] | None
+    shared_id: bool = False
+    """Whether other rows have the same derived id and another answer."""
+    derived_id: bool = False
+    """Whether the row had no id."""
 
     def over(self, old: Stored) -> Stored:
         """The document that results when this one is imported over `old`."""
-        new, columns = self
+        new, columns = self.document, self.columns
         if columns is None:
             return new
         kept = {key: value for key, value in old.metadata.items() if f"metadata.{key}" not in columns}
@@ -46,20 +51,30 @@ class Incoming(NamedTuple):
         return new._replace(**fields, metadata=dict(sorted((kept | new.metadata).items())))
 
 
+class Unterminated(NamedTuple):
+    """A cell that runs to the end of its file with no closing quote or line end, and so may be cut short."""
+
+    id: str
+    field: str
+    """`title`, `text`, `answer`, `date` or `metadata.KEY`."""
+    value: str
+    where: str
+
+
 class Staged:
     """The valid documents of an import, on disk."""
 
-    def __init__(self, spool: Spool, ledger: Ledger) -> None:
-        self._spool, self._ledger = spool, ledger
+    def __init__(self, spool: Spool, ids: IdIndex) -> None:
+        self._spool, self._ids = spool, ids
         self._batches: list[Extent] = []
         self.readings: list[Reading] = []
+        self.count = 0
+        """The number of documents."""
         self.modified: float | None = None
         """The oldest modification time of the files; None for standard input."""
-
-    @property
-    def count(self) -> int:
-        """The number of documents."""
-        return sum(reading.rows - reading.skipped for reading in self.readings)
+        self.partial: str | None = None
+        """Why the files are only some of the pages of an export, if they say so."""
+        self.unterminated: list[Unterminated] = []
 
     @property
     def complete(self) -> bool:
@@ -67,21 +82,34 @@ class Staged:
         return all(reading.complete for reading in self.readings)
 
     def batches(self) -> Iterator[list[Incoming]]:
-        """The documents in the files' order, each id once: at most 1,000 or about a million characters at a time."""
+        """The documents in the files' order: about 1,000 or a million characters at a time.
+
+        Each id comes once, except that documents with a `shared_id` come together, where the last of them stands.
+        """
         first = 1
+        waiting: dict[str, list[Incoming]] = defaultdict(list)
         for columns, rows, text_column in map(self._spool.get, self._batches):
             texts = self._spool.get(text_column) if text_column else []
-            superseded = self._ledger.superseded(first, first + len(rows) - 1)
-            batch = [
-                Incoming(
-                    Stored(id_, title, texts[text] if type(text) is int else text, answer, date, metadata), columns
-                )
-                for number, (id_, title, text, answer, date, metadata) in enumerate(rows, first)
-                if number not in superseded
-            ]
-            first += len(rows)
+            last = first + len(rows) - 1
+            superseded, shared = self._ids.superseded(first, last), self._ids.shared(first, last)
+            batch = []
+            for number, (id_, title, text, answer, date, metadata, derived) in enumerate(rows, first):
+                if number in superseded or (title is None and text is None):
+                    continue
+                document = Stored(id_, title, texts[text] if type(text) is int else text, answer, date, metadata)
+                if id_ not in shared:
+                    batch.append(Incoming(document, columns, False, derived))
+                    continue
+                waiting[id_].append(Incoming(document, columns, True, derived))
+                if len(waiting[id_]) == shared[id_]:
+                    batch += waiting.pop(id_)
+            first = last + 1
             if batch:
                 yield batch
+
+    def deletions(self) -> Iterator[list[str]]:
+        """Batches of the ids that the files mark as deleted. They are in no batch of documents."""
+        return self._ids.deletions()
 
     def add(self, columns: frozenset[str] | None, rows: list[Row], texts: list[Any], spooled: Extent | None) -> None:
         """Takes a batch. `texts` is a column that is already `spooled`: a row whose text is in it keeps its index."""
@@ -91,7 +119,7 @@ class Staged:
 
     def has(self, ids: Sequence[str]) -> set[str]:
         """Those of the ids that the files have, even in a row that was skipped."""
-        return self._ledger.has(ids)
+        return self._ids.has(ids)
 
 
 @contextmanager
@@ -101,38 +129,59 @@ def stage(
     scratch: Path,
     progress: Callable[[float], None] = lambda done: None,
     remembered: Set[str] = frozenset(),
+    names: Mapping[str, str] | None = None,
 ) -> Iterator[Staged]:
     """Reads the files and folders ("-" is standard input) into a folder under `scratch`, which is removed on exit.
 
     `remembered` names the options that come from the collection, not from this call: a column that one of those names
-    may be missing. Raises InputError with the file, the row and the cause.
+    may be missing. `names` gives the user's name for a source that is only a copy, such as a request's body.
+    Raises InputError with the file, the row and the cause.
     """
     scratch.mkdir(parents=True, exist_ok=True)
     with (
         tempfile.TemporaryDirectory(prefix="import-", dir=scratch) as folder,
         closing(Spool(Path(folder, "spool"))) as spool,
-        closing(Ledger(Path(folder, "ids"))) as ledger,
+        closing(IdIndex(Path(folder, "ids"))) as ids,
     ):
-        yield _Stager(Path(folder), spool, ledger, options, remembered).read(sources, progress)
+        yield _Stager(Path(folder), spool, ids, options, remembered).read(sources, names or {}, progress)
 
 
-def _digest(row: Row) -> int:
-    return hash((row[:5], orjson.dumps(row[5])))
+def _entry(row: Row, table: int, place: int | str) -> Entry:
+    id_, title, text, answer, date, metadata, derived = row
+    return Entry(
+        id_,
+        hash(answer) if derived and answer else None,
+        hash((title, text, answer, date, orjson.dumps(metadata))),
+        table,
+        printable(place) if isinstance(place, str) else place,
+        title is None and text is None,
+    )
 
 
-def _storable(place: int | str) -> int | str:
-    return printable(place) if isinstance(place, str) else place
+def _unterminated(table: Table, layout: Layout, block: Block, row: Row) -> Iterator[Unterminated]:
+    """What the last cell of the block's last row is stored as."""
+    key, document = table.last_column, Stored(*row[:6])
+    cell = block.columns.get(key, [""])[-1]
+    cell = "".join(cell[-1:]) if isinstance(cell, list) else cell
+    where = f"{table.reading.source}, {table.reading.place(block.places[-1])}"
+    for field in ("title", "text", "answer", "date"):
+        if layout.fields.get(field) == key:
+            yield Unterminated(document.id, field, cell if field == "date" else getattr(document, field) or "", where)
+    if key in layout.metadata:
+        yield Unterminated(document.id, f"metadata.{layout.metadata[key]}", cell, where)
 
 
 class _Stager:
-    def __init__(self, folder: Path, spool: Spool, ledger: Ledger, options: InputOptions, remembered: Set[str]) -> None:
-        self._folder, self._ledger, self._options, self._remembered = folder, ledger, options, remembered
+    def __init__(self, folder: Path, spool: Spool, ids: IdIndex, options: InputOptions, remembered: Set[str]) -> None:
+        self._folder, self._ids, self._options, self._remembered = folder, ids, options, remembered
         self._spool = spool
-        self._staged = Staged(spool, ledger)
+        self._staged = Staged(spool, ids)
         self._dropped: set[str] = set()
+        self._pages: list[Page] = []
+        self._repeats = 0
         self._reached = 0.0
 
-    def read(self, sources: Sequence[str], progress: Callable[[float], None]) -> Staged:
+    def read(self, sources: Sequence[str], names: Mapping[str, str], progress: Callable[[float], None]) -> Staged:
         unpacker = Unpacker(self._folder)
         for index, source in enumerate(sources):
 
@@ -140,11 +189,14 @@ class _Stager:
                 self._reached = max(self._reached, (index + min(done, 1)) / len(sources))
                 progress(self._reached)
 
-            with self._system_errors(source):
-                self._read_source(source, unpacker, advance)
+            with self._system_errors(names.get(source, source)):
+                self._read_source(source, names.get(source), unpacker, advance)
         with self._system_errors(sources[-1]):
             self._report_repeats()
         self._check_drops()
+        self._staged.count = self._ids.count()
+        rows = sum(reading.rows for reading in self._staged.readings) - self._repeats
+        self._staged.partial = missing_pages(self._pages, rows)
         self._staged.modified = unpacker.modified
         progress(1.0)
         return self._staged
@@ -160,15 +212,17 @@ class _Stager:
                 f"Cannot write a working copy of {source} ({error}). Free some space under {self._folder.parent}."
             ) from None
 
-    def _read_source(self, source: str, unpacker: Unpacker, advance: Callable[[float], None]) -> None:
+    def _read_source(self, source: str, name: str | None, unpacker: Unpacker, advance: Callable[[float], None]) -> None:
         readings, before = self._staged.readings, len(self._staged.readings)
+        pages_before = len(self._pages)
         wordless: MissingColumnError | None = None
-        for table, file in tables(source, unpacker.files(source), self._options):
+        for table, file in tables(name or source, unpacker.files(source, name), self._options):
             readings.append(table.reading)
             if file and file.cut_at:
                 table.reading.reject(f"line {file.cut_at}", "the compressed file ends early, so it is truncated")
             try:
                 self._read_table(table, advance)
+                self._pages += table.pages
             except MissingColumnError as error:
                 # An export's archive has tables of users and groups beside that of the tickets.
                 if not (file and file.inside):
@@ -176,7 +230,9 @@ class _Stager:
                 wordless = wordless or error
                 table.reading.notes.append(f"Not read: {error}")
         own = readings[before:]
-        if not any(reading.rows > reading.skipped for reading in own):
+        # An API's last page may be empty.
+        is_last_page = 0 < pages_before < len(self._pages) and not any(reading.rows for reading in own)
+        if not is_last_page and not any(reading.rows > reading.skipped for reading in own):
             reasons = [f"{row['where']}: {row['reason']}" for reading in own for row in reading.skipped_rows[:3]]
             why = f"Skipped {'; '.join(reasons[:3])}." if reasons else "It is empty, or has only a header."
             raise wordless or InputError(f"{own[0].source if own else source} holds no documents. {why}")
@@ -200,7 +256,9 @@ class _Stager:
             spared: list[str] = []
             rows = list(converter.rows(block, spared))
             self._staged.add(columns, [row for _, row in rows], block.columns.get(text, []), extents.get(text))
-            self._ledger.add(((row[0], _digest(row), number, _storable(at)) for at, row in rows), spared)
+            self._ids.add((_entry(row, number, place) for place, row in rows), spared)
+            if rows and rows[-1][0] == table.unterminated:
+                self._staged.unterminated += _unterminated(table, layout, block, rows[-1][1])
             advance(0.5 + index / len(blocks) / 2)
         table.reading.dropped += sorted(converter.dropped_keys)
         self._dropped |= layout.dropped | converter.dropped_keys
@@ -208,15 +266,16 @@ class _Stager:
     def _report_repeats(self) -> None:
         readings = self._staged.readings
         lost: Counter[int] = Counter()
-        for repeat in self._ledger.settle():
-            reading, later = readings[repeat.table], readings[repeat.later_table]
-            place = later.place(repeat.later_place)
+        for repeat in self._ids.finish():
+            reading, later = readings[repeat.table], readings[repeat.kept_table]
+            place = later.place(repeat.kept_place)
             reading.supersede(
                 repeat.place,
                 repeat.id,
                 place if later is reading else f"{later.source}, {place}",
                 differs=repeat.differs,
             )
+            self._repeats += 1
             lost[repeat.table] += repeat.differs
         for number, count in lost.items():
             reading = readings[number]

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from nearkin.documents.document import MAX_METADATA_KEYS, normalize_key
 from nearkin.inputs.errors import InputError
+from nearkin.inputs.paging import Page
 from nearkin.inputs.reading import Reading
 
 BLOCK_ROWS = 1_000
@@ -26,7 +27,7 @@ class Block(NamedTuple):
 
 @dataclass
 class Table:
-    """`names` and `zone` are complete only once `blocks` is exhausted."""
+    """What the file says about itself is complete only once `blocks` is exhausted."""
 
     reading: Reading
     typed: bool = False
@@ -39,6 +40,13 @@ class Table:
     """Each column's name as the file spells it, by its folded name."""
     zone: tzinfo | None = None
     """The time zone that the file itself states."""
+    wrapper: str = ""
+    """The key under which the file keeps its records, such as `tickets`."""
+    pages: list[Page] = field(default_factory=list)
+    """What the file says about further records, if it is made of an API's pages."""
+    unterminated: int | None = None
+    """The row whose last cell runs to the end of the file, with no closing quote or line end."""
+    last_column: str = ""
     done: float = 0.0
     """The share of the file read so far."""
     blocks: Iterator[Block] = field(default_factory=lambda: iter(()))

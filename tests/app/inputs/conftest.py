@@ -36,6 +36,11 @@ def save(tmp_path):
 
 
 @pytest.fixture
+def staging(tmp_path):
+    return lambda *paths, **options: stage(list(map(str, paths)), InputOptions(**options), tmp_path / "scratch")
+
+
+@pytest.fixture
 def read(tmp_path, save):
     """Stages a path, or contents saved under `name`."""
 

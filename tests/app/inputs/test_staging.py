@@ -14,9 +14,23 @@ from nearkin.inputs.staging import stage
 OLD = Stored("1", "old title", "old text", "old answer", "2026-01-01", {"queue": "mail", "status": "open"})
 
 
-@pytest.fixture
-def staging(tmp_path):
-    return lambda *paths, **options: stage(list(map(str, paths)), InputOptions(**options), tmp_path / "scratch")
+def test_one_question_with_different_answers_is_kept_once_for_each(staging, save):
+    filler = "".join(f"q{n},a\n" for n in range(1_500))
+    with staging(save(f"question,answer\nHow?,first\n{filler}How?,second\nHow?,\nHow?,first\n")) as staged:
+        *_, last = batches = list(staged.batches())
+    assert sum(map(len, batches)) == staged.count == 1_502
+    assert [(each.document.answer, each.shared_id) for each in last[-3:]] == [
+        ("a", False),
+        ("second", True),
+        ("first", True),
+    ]
+
+
+def test_a_copy_goes_by_the_name_that_the_user_knows(save, tmp_path):
+    path = str(save("# Printers\n\nTray two jams.", "upload-1"))
+    with stage([path], InputOptions(), tmp_path / "scratch", names={path: "guide.md"}) as staged:
+        ((incoming,),) = staged.batches()
+    assert (staged.readings[0].source, *incoming.document[:2]) == ("guide.md", "guide.md", "Printers")
 
 
 def test_the_last_row_of_an_id_stands_and_a_difference_is_reported(read):
