@@ -23,6 +23,7 @@ from nearkin.api.routes import (
     imports,
     page,
     similar,
+    values,
 )
 from nearkin.settings import Settings
 from nearkin.store.database import Database
@@ -36,6 +37,7 @@ ROUTERS = (
     events.router,
     builds.router,
     collections.router,
+    values.router,
     health.router,
     health.probes,
     page.router,
