@@ -77,7 +77,7 @@ def _switch(database: Database, row: BuildRow, *, pause: bool) -> BuildRow:
         collections.amend(connection, row.collection_id, build_id=row.id, build_options=row.options, paused=pause)
         if before.build_id != row.id:
             # They were asked for before this switch, and would undo it.
-            jobs.cancel_automatic(connection, row.collection_id)
+            jobs.cancel_builds(connection, row.collection_id)
     return now
 
 

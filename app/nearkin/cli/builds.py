@@ -45,7 +45,8 @@ def builds(collection: CollectionName = None, as_json: AsJson = False) -> None:
 
 
 def _state(build: BuildInfo) -> str:
-    return ",".join(word for word, holds in (("active", build.active), ("damaged", build.damage)) if holds)
+    states = {"active": build.active, "outdated": build.outdated, "damaged": build.damage}
+    return ",".join(word for word, holds in states.items() if holds)
 
 
 @commands.command()
@@ -61,7 +62,7 @@ def rollback(
         calls.announce(database, chosen.name)
         row = activation.activate(database, chosen, to) if to else activation.roll_back(database, chosen)
         if collections.by_id(database, chosen.id).paused:
-            note("Automatic rebuilds are paused until a build is asked for.")
+            note("Retraining is paused until a build that is asked for succeeds. Changes are still indexed.")
     if as_json:
         terminal.emit_json(descriptions.build_info(row, row.id))
     else:

@@ -11,7 +11,7 @@ from nearkin.builds import activation
 from nearkin.builds.folders import BuildFolders
 from nearkin.errors import NotFoundError
 from nearkin.logs import log, origin
-from nearkin.store import collections, jobs
+from nearkin.store import builds, collections, jobs
 from nearkin.store.collections import Collection
 from nearkin.store.database import Database
 from nearkin_engine.errors import UnavailableError
@@ -22,12 +22,12 @@ _SWEEP_RETRY_SECONDS = 10
 _FEWEST_CHANGES = 500
 
 
-def is_due(collection: Collection, built_change: int, damaged: bool, rebuild_after: int, now: float) -> bool:
-    """Whether to rebuild unasked: after a tenth of the documents have changed, within bounds, or after damage."""
-    if not rebuild_after or collection.paused or not collection.documents or now < collection.retry_at:
+def is_due(collection: Collection, built_change: int, unfit: bool, rebuild_after: int, now: float) -> bool:
+    """Whether to rebuild unasked: after a tenth of the documents have changed, within bounds, or if `unfit`."""
+    if not rebuild_after or not collection.documents or now < collection.retry_at:
         return False
     enough = min(rebuild_after, max(_FEWEST_CHANGES, collection.documents // 10))
-    return damaged or collection.change - built_change >= enough
+    return unfit or collection.change - built_change >= enough
 
 
 class Scheduler:
@@ -90,11 +90,14 @@ class Scheduler:
     def _queue_rebuilds(self) -> None:
         every = collections.every(self._database)
         busy = {job.collection_id for job in jobs.unfinished(self._database)}
-        sql = "SELECT id, change, damage IS NOT NULL FROM builds WHERE state = 'ready'"
-        built = {build_id: (change, bool(damaged)) for build_id, change, damaged in self._database.rows(sql)}
+        active = builds.active(self._database)
         for collection in every:
-            change, damaged = built.get(collection.build_id, (0, False))
-            due = is_due(collection, change, damaged, self._database.settings.rebuild_after, time.time())
+            row = active.get(collection.id)
+            # Only retraining renews an outdated build, and a pause stops retraining.
+            unfit = row is not None and bool(row.damage or (row.outdated and not collection.paused))
+            due = is_due(
+                collection, row.change if row else 0, unfit, self._database.settings.rebuild_after, time.time()
+            )
             if due and collection.id not in busy:
                 with suppress(NotFoundError):
                     jobs.enqueue_automatic(self._database, collection)

@@ -19,7 +19,7 @@ def moment(seconds: float) -> datetime:
 
 def build_info(row: BuildRow, active_id: str | None) -> BuildInfo:
     own = {"id": row.id, "active": row.id == active_id, "created_at": moment(row.created_at), "damage": row.damage}
-    return BuildInfo.model_validate(row.facts | own | {"options": orjson.loads(row.options)})
+    return BuildInfo.model_validate(row.facts | own | {"options": orjson.loads(row.options), "outdated": row.outdated})
 
 
 def job_info(job: Job, collection: str) -> JobInfo:

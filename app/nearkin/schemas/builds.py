@@ -24,6 +24,7 @@ class BuildInfo(BaseModel):
     seconds: float
     weights: dict[str, float] = Field(description="Each channel's part in the score.")
     options: dict[str, Any] = Field(description="The build options that were set; the others had their defaults.")
+    outdated: bool = Field(description="Whether another release's format made it. A server then rebuilds it.")
     damage: str | None = Field(description="Why the build failed to load, if it did. An earlier one then serves.")
 
 

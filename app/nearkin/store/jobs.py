@@ -76,7 +76,7 @@ def recent(database: Database, collection_ids: Sequence[int], limit: int = _KEPT
 def enqueue(
     database: Database, collection_id: int, options: dict[str, Any], *, retrain: bool = False, own_id: str | None = None
 ) -> Job:
-    """Ask for a build, which also resumes automatic ones. With `own_id`, the caller holds that job's lock."""
+    """Ask for a build. With `own_id`, the caller holds that job's lock."""
     with database.write() as connection:
         collections.lock(connection, collection_id)
         if _waiting(connection, collection_id) >= limits.MAX_WAITING_JOBS:
@@ -84,7 +84,6 @@ def enqueue(
                 f"{limits.MAX_WAITING_JOBS} jobs are waiting for this collection. Let them finish, or cancel some.",
                 "too_many_jobs",
             )
-        collections.amend(connection, collection_id, paused=False)
         return _insert(connection, collection_id, own_id, options, retrain=retrain, automatic=False)
 
 
@@ -92,7 +91,7 @@ def enqueue_automatic(database: Database, seen: collections.Collection) -> Job |
     """Ask for a rebuild, unless another process has acted on the collection since it was `seen`."""
     with database.write() as connection:
         now = collections.lock(connection, seen.id)
-        if now.paused or (now.build_id, now.retry_at) != (seen.build_id, seen.retry_at) or _waiting(connection, now.id):
+        if (now.build_id, now.retry_at) != (seen.build_id, seen.retry_at) or _waiting(connection, now.id):
             return None
         return _insert(connection, seen.id, None, {}, retrain=False, automatic=True)
 
@@ -174,10 +173,9 @@ def abandon(database: Database, job: Job, status: Status, error: str | None = No
     return True
 
 
-def cancel_automatic(connection: Connection, collection_id: int) -> None:
-    pending = update(_table).where(
-        _table.c.collection_id == collection_id, _table.c.automatic, _table.c.status.in_(UNFINISHED)
-    )
+def cancel_builds(connection: Connection, collection_id: int) -> None:
+    """Cancel a collection's queued and running build jobs."""
+    pending = update(_table).where(_table.c.collection_id == collection_id, _table.c.status.in_(UNFINISHED))
     connection.execute(pending.values(status="cancelled", finished_at=time.time()))
 
 

@@ -3,7 +3,6 @@ from pathlib import Path
 
 import pytest
 
-from nearkin.builds import activation
 from nearkin.jobs.scheduler import is_due
 from nearkin.store import jobs
 from nearkin.store.collections import Collection
@@ -20,7 +19,7 @@ from tests.harness.tickets import tickets
         ({"documents": 50_000, "change": 5_000}, True),
         ({"documents": 600_000, "change": 10_000}, True),
         ({"documents": 0, "change": 1_000}, False),
-        ({"documents": 500, "change": 500, "paused": True}, False),
+        ({"documents": 500, "change": 500, "paused": True}, True),
         ({"documents": 500, "change": 500, "retry_at": 101.0}, False),
     ],
 )
@@ -42,18 +41,6 @@ def test_each_failure_doubles_the_wait(site):
         jobs.abandon(site.database, job, "failed", "broken")
         waits.append(round(site.collection().retry_at - jobs.get(site.database, job.id).finished_at))
     assert waits == [60, 120, 240]
-
-
-def test_a_rollback_cancels_and_pauses_automatic_rebuilds_until_one_is_asked_for(site):
-    site.add(tickets())
-    site.build()
-    site.build()
-    job = jobs.enqueue_automatic(site.database, site.collection())
-    activation.roll_back(site.database, site.collection())
-    assert jobs.get(site.database, job.id).status == "cancelled"
-    assert jobs.enqueue_automatic(site.database, site.collection()) is None
-    jobs.enqueue(site.database, site.collection().id, {})
-    assert not site.collection().paused
 
 
 @pytest.mark.skipif(not Path("/proc/self/task").exists(), reason="reads Linux's /proc")
