@@ -33,6 +33,7 @@ class Settings(BaseSettings):
     workers: int = Field(1, ge=1, le=256)
     root_path: str = Field("", pattern=f"^{ROOT_PATH}$")
     max_body_mb: int = Field(64, ge=1)
+    max_import_mb: int = Field(4096, ge=1)
     max_requests: int = Field(256, ge=1)
     log_level: Literal["info", "warning", "error"] = "info"
     build_processes: int = Field(2, ge=0)

@@ -2,6 +2,7 @@ import re
 import subprocess
 import sys
 from contextlib import contextmanager
+from unittest.mock import ANY
 
 import httpx
 
@@ -45,6 +46,15 @@ def test_every_route_is_described_typed_and_asks_for_the_key(shared_server):
             assert status == "204" or all(content["schema"] for content in response["content"].values())
 
 
+def test_an_unknown_query_parameter_is_refused_on_every_route(shared_server):
+    http = shared_server().http
+    for method, path, _ in operations(http.get("/openapi.json").json()):
+        if path.startswith("/v1"):
+            address = re.sub(r"{\w+}", "1", path.replace("{collection}", "desk"))
+            response = http.request(method, address, params={"colour": "red"}, json={"text": "vpn"})
+            assert response.status_code == 422 and "query parameter 'colour'" in response.json()["detail"], path
+
+
 def test_swagger_loads_nothing_from_the_internet(shared_server):
     http = shared_server().http
     page = http.get("/docs").text
@@ -84,4 +94,7 @@ def test_every_example_runs_as_it_stands_on_the_demo(sqlite_site):
             body = next((each["examples"]["demo"]["value"] for each in content.values()), None)
             response = http.request(method, path.format(**given), json=body)
             assert response.is_success, (method, path, response.text)
+        assert http.get("/v1/collections").json()["collections"] == [
+            each | {"build": ANY, "pending_changes": ANY} for each in listed
+        ]
     assert not sqlite_site.settings.data_dir.exists()

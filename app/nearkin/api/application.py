@@ -46,7 +46,8 @@ ROUTERS = (
 _DESCRIPTION = """Finds the documents most like a text, and the cluster that it belongs to.
 
 `/v1` and `/metrics` need a key from `nearkin keys create`: press **Authorize**. The examples run on `nearkin demo`,
-which needs none. Errors are `application/problem+json`, with a stable `code`."""
+which needs none; those that add or delete documents use a collection of their own, `sandbox`.
+Errors are `application/problem+json`, with a stable `code`."""
 
 
 def create(settings: Settings, *, auth: bool) -> Gate:

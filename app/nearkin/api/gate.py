@@ -28,6 +28,7 @@ _HOST = re.compile(rb"(?:\[([0-9a-fA-F:]+)\]|([^:]+))(?::\d+)?")
 _METHODS = frozenset(("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"))
 _JSON = (b"content-type", b"application/json")
 _NO_SNIFFING = (b"x-content-type-options", b"nosniff")
+_STREAMED = re.compile(r"/v1/collections/[^/]+/imports")
 _PROBES = ("/healthz", "/readyz")
 
 
@@ -124,7 +125,7 @@ class Gate:
 
         body = None
         match = scope["method"] == "POST" and self._follower.warm and fast_path.PATH.fullmatch(path)
-        if match and 0 < int(exchange.headers.get(b"content-length", 0)) <= QUICK_BYTES:
+        if match and not scope["query_string"] and 0 < int(exchange.headers.get(b"content-length", 0)) <= QUICK_BYTES:
             body = await exchange.body(self._max_body)
             secret = exchange.secret() if self._auth else None
             if answered := await self._quickly(fast_path.answer, self._searchers, match[1], secret, body):
@@ -136,17 +137,22 @@ class Gate:
             key = await self._quickly(self._authenticate, exchange.secret()) if self._auth else keys.ANYONE
             scope["state"]["key"] = key
             exchange.key = key.id or None
-            body = await exchange.body(self._max_body) if body is None else body
-        await self._route(exchange, body or b"")
+            if body is None and not _STREAMED.fullmatch(path):
+                body = await exchange.body(self._max_body)
+        else:
+            body = b""
+        await self._route(exchange, body)
 
-    async def _route(self, exchange: _Exchange, body: bytes) -> None:
+    async def _route(self, exchange: _Exchange, body: bytes | None) -> None:
+        """With no `body`, the route reads it from the client itself."""
         scope = exchange.scope
         forwarded = exchange.headers.get(b"x-forwarded-prefix", b"").rstrip(b"/")
         scope["root_path"] = (
             forwarded.decode() if forwarded and _PREFIX.fullmatch(forwarded) else self._settings.root_path
         )
-        scope["path"] = scope["root_path"] + scope["path"]
-        unread: list[Message] = [{"type": "http.request", "body": body, "more_body": False}]
+        # A route's pattern stops at a line break, which a document's id may hold. The id is decoded again there.
+        scope["path"] = scope["root_path"] + scope["path"].replace("%", "%25").replace("\n", "%0A")
+        unread: list[Message] = [] if body is None else [{"type": "http.request", "body": body, "more_body": False}]
 
         async def replay() -> Message:
             return unread.pop() if unread else await exchange.receive()

@@ -1,17 +1,19 @@
 """What every router shares: strict JSON bodies, the caller's key, and the collection in the path."""
 
 from collections.abc import Callable, Coroutine
+from functools import partial
 from typing import Annotated, Any
 
 import orjson
-from fastapi import APIRouter, Depends, Path, Request, Response, Security
+from fastapi import APIRouter, Depends, Path, Request, Response, Security, params
+from fastapi.concurrency import run_in_threadpool
+from fastapi.dependencies.utils import get_flat_params
 from fastapi.routing import APIRoute
 from fastapi.security import HTTPBearer
-from pydantic_core import from_json
 
 from nearkin import limits
-from nearkin.api import problems
-from nearkin.errors import UsageError
+from nearkin.api import bodies, problems
+from nearkin.errors import UsageError, listed
 from nearkin.search.live import LiveCollection, LiveCollections
 from nearkin.store import collections
 from nearkin.store.collections import Collection
@@ -20,39 +22,42 @@ from nearkin.store.keys import Key, Role
 
 COLLECTION = "/v1/collections/{collection}"
 EXAMPLE_COLLECTION = "tickets"
+SANDBOX_COLLECTION = "sandbox"
+"""The examples that add or delete work here, so that trying them harms nothing."""
+_SMALL_BODY = 32_768
 
 # The gate checks the key before it reads a body. This tells OpenAPI, and so Swagger's Authorize button.
 _bearer = HTTPBearer(scheme_name="key", description="From `nearkin keys create`.", auto_error=False)
 
 
-class _JsonRoute(APIRoute):
-    """Reads any body as JSON, whatever its content type, and refuses NaN and lone surrogates."""
+class _StrictRoute(APIRoute):
+    """Refuses unknown query parameters, and reads a declared body as JSON, whatever its content type."""
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handler = super().get_route_handler()
+        parameters = get_flat_params(self.dependant)
+        known = {each.alias for each in parameters if isinstance(each.field_info, params.Query)}
 
         async def handle(request: Request) -> Response:
+            if self.path.startswith("/v1") and (unknown := request.query_params.keys() - known):
+                takes = f"This route takes: {listed(known)}" if known else "This route takes none"
+                raise UsageError(f"There is no query parameter {min(unknown)[:80]!r}. {takes}.")
             if self.body_field is None:
                 return await handler(request)
             headers = [header for header in request.scope["headers"] if header[0] != b"content-type"]
             request.scope["headers"] = [*headers, (b"content-type", b"application/json")]
             parsed = _ParsedRequest(request.scope, request.receive)
-            await parsed.parse()
+            await parsed.parse(holds_documents=self.path_format.endswith(("/documents", "/documents/{id}")))
             return await handler(parsed)
 
         return handle
 
 
 class _ParsedRequest(Request):
-    async def parse(self) -> None:
-        body = (await self.body()).removeprefix(b"\xef\xbb\xbf")
-        try:
-            self._parsed = from_json(body, allow_inf_nan=False, cache_strings="keys") if body else None
-        except ValueError as error:
-            raise UsageError(
-                f"The body is not valid JSON: {error}. Send UTF-8, with no NaN, Infinity or lone surrogate.",
-                "invalid_json",
-            ) from None
+    async def parse(self, *, holds_documents: bool) -> None:
+        body = await self.body()
+        parse = partial(bodies.parse, body, holds_documents=holds_documents)
+        self._parsed = parse() if len(body) <= _SMALL_BODY else await run_in_threadpool(parse)
 
     async def json(self) -> Any:
         return self._parsed
@@ -62,7 +67,7 @@ def router(tag: str) -> APIRouter:
     """A router for routes that need a key."""
     return APIRouter(
         tags=[tag],
-        route_class=_JsonRoute,
+        route_class=_StrictRoute,
         dependencies=[Security(_bearer)],
         responses=problems.documented(401, 403, 404, 413, 422, 503),
     )
@@ -121,6 +126,7 @@ def allowed_collection(role: Role, shown: str = EXAMPLE_COLLECTION) -> Any:
 
 Readable = Annotated[Collection, allowed_collection("read")]
 Writable = Annotated[Collection, allowed_collection("write")]
+WritableSandbox = Annotated[Collection, allowed_collection("write", SANDBOX_COLLECTION)]
 Administered = Annotated[Collection, allowed_collection("admin")]
 
 

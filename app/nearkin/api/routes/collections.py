@@ -26,6 +26,8 @@ def read_collection(collection: Readable, database: Db) -> CollectionInfo:
 
 
 @router.delete(COLLECTION, summary="Remove a collection", status_code=204)
-def remove_collection(collection: Annotated[Collection, allowed_collection("admin", "news")], database: Db) -> None:
+def remove_collection(
+    collection: Annotated[Collection, allowed_collection("admin", routing.SANDBOX_COLLECTION)], database: Db
+) -> None:
     """Removes its documents, builds and jobs for good. Needs the admin role."""
     collections.remove(database, collection)

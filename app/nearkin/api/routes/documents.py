@@ -1,30 +1,32 @@
 """Reading and writing documents."""
 
 from typing import Annotated, Any
+from urllib.parse import unquote
 
 from fastapi import Body, Path, Query, Response
-from pydantic import SkipValidation
-from starlette.convertors import PathConvertor, register_url_convertor
+from pydantic import AfterValidator, SkipValidation
 
 from nearkin import limits
 from nearkin.api import routing
-from nearkin.api.routing import COLLECTION, Db, Readable, Writable, allowed_name, example, json_response
+from nearkin.api.routing import (
+    COLLECTION,
+    Db,
+    Readable,
+    Writable,
+    WritableSandbox,
+    allowed_name,
+    example,
+    json_response,
+)
 from nearkin.documents.document import Document
 from nearkin.operations import documents as operations
 from nearkin.operations import listing
 from nearkin.schemas.documents import Deleted, Ids, Page, Patch, StoredDocument, Written
 from nearkin.store import documents
 
-
-class _AnyId(PathConvertor):
-    """An id may hold slashes and line breaks. The `path` convertor would read "a\\n" as "a"."""
-
-    regex = r"[\s\S]+"
-
-
-register_url_convertor("any_id", _AnyId())
 router = routing.router("documents")
-_ONE = f"{COLLECTION}/documents/{{id:any_id}}"
+_DecodedId = Annotated[str, AfterValidator(lambda id_: unquote(id_))]
+_ONE = f"{COLLECTION}/documents/{{id:path}}"
 _EXAMPLE = {
     "id": "T-9001",
     "title": "VPN drops",
@@ -32,6 +34,7 @@ _EXAMPLE = {
     "date": "2026-03-01T09:30:00Z",
     "metadata": {"queue": "network"},
 }
+_EXAMPLES = [_EXAMPLE, {"id": "T-9002", "text": "The printer on the second floor jams."}]
 
 
 def _id(shown: str) -> Any:
@@ -40,10 +43,10 @@ def _id(shown: str) -> Any:
 
 @router.post(f"{COLLECTION}/documents", summary="Add or replace documents", response_model=Written)
 def upsert_documents(
-    name: Annotated[str, allowed_name("write")],
+    name: Annotated[str, allowed_name("write", routing.SANDBOX_COLLECTION)],
     # Validated below, on this thread, since a large batch would hold up the event loop.
     batch: Annotated[
-        list[SkipValidation[Document]], Body(max_length=limits.MAX_DOCUMENTS, openapi_examples=example([_EXAMPLE]))
+        list[SkipValidation[Document]], Body(max_length=limits.MAX_DOCUMENTS, openapi_examples=example(_EXAMPLES))
     ],
     database: Db,
 ) -> Response:
@@ -69,14 +72,14 @@ def list_documents(
 
 @router.post(f"{COLLECTION}/documents/delete", summary="Delete documents")
 def delete_documents(
-    collection: Writable, body: Annotated[Ids, Body(openapi_examples=example({"ids": ["T-9001"]}))], database: Db
+    collection: WritableSandbox, body: Annotated[Ids, Body(openapi_examples=example({"ids": ["T-9001"]}))], database: Db
 ) -> Deleted:
     """Deletes all of the ids that exist, in one step. Needs the write role."""
     return operations.delete(database, collection, body.ids)
 
 
 @router.get(_ONE, summary="Read a document", response_model=StoredDocument)
-def read_document(collection: Readable, id: Annotated[str, _id("T-1001")], database: Db) -> Response:
+def read_document(collection: Readable, id: Annotated[_DecodedId, _id("T-1001")], database: Db) -> Response:
     """The document as it is stored."""
     return json_response(operations.get(database, collection, id))
 
@@ -84,7 +87,7 @@ def read_document(collection: Readable, id: Annotated[str, _id("T-1001")], datab
 @router.patch(_ONE, summary="Change part of a document", response_model=StoredDocument)
 def patch_document(
     collection: Writable,
-    id: Annotated[str, _id("T-1001")],
+    id: Annotated[_DecodedId, _id("T-1001")],
     patch: Annotated[Patch, Body(openapi_examples=example({"metadata": {"status": "solved"}}))],
     database: Db,
 ) -> Response:
@@ -93,7 +96,7 @@ def patch_document(
 
 
 @router.delete(_ONE, summary="Delete a document", status_code=204)
-def delete_document(collection: Writable, id: Annotated[str, _id("T-1002")], database: Db) -> None:
+def delete_document(collection: WritableSandbox, id: Annotated[_DecodedId, _id("T-9002")], database: Db) -> None:
     """The document never returns: not from a running build, a rollback or an older export. Needs the write role."""
     if not documents.delete(database, collection, [id]):
         raise documents.unknown(id)
