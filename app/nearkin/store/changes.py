@@ -34,11 +34,12 @@ class Version(NamedTuple):
     key: int
     digest: bytes
     written_at: float | None
+    received_at: float | None
 
 
 def versions(connection: Connection, collection_id: int, ids: Sequence[str]) -> dict[str, Version]:
-    rows = look_up(connection, "SELECT id, key, digest, written_at FROM documents", collection_id, "id", ids)
-    return {row[0]: Version(row[1], row[2], row[3]) for row in rows}
+    rows = look_up(connection, "SELECT id, key, digest, written_at, received_at FROM documents", collection_id, "id", ids)
+    return {row[0]: Version(*row[1:]) for row in rows}
 
 
 def deletion_times(connection: Connection, collection_id: int, ids: Sequence[str]) -> dict[str, float | None]:
@@ -73,7 +74,8 @@ def put(
         keys.update(metadata)
         fields = orjson.dumps(metadata).decode()
         at = written_at or earlier.get(id_)
-        rows.append((key, collection_id, id_, digest, size, at, date, fields, title, answer, text))
+        received = (id_ in replaced and replaced[id_].received_at) or written_at
+        rows.append((key, collection_id, id_, digest, size, at, date, fields, title, answer, text, received, None))
     insert_rows(connection, schema.documents, rows)
     collections.note_metadata_keys(connection, collection_id, keys)
 
@@ -91,7 +93,7 @@ def drop(connection: Connection, collection_id: int, stored: Mapping[str, Versio
     _delete_rows(connection, [version.key for version in stored.values()])
     first = _take_keys(connection, collection_id, len(stored), -len(stored))
     rows = [
-        (collection_id, _id_digest(id_), key, id_, written_at or version.written_at)
+        (collection_id, _id_digest(id_), key, id_, written_at or version.written_at, written_at is not None, None)
         for key, (id_, version) in enumerate(stored.items(), first)
     ]
     insert_rows(connection, schema.tombstones, rows)
@@ -102,7 +104,7 @@ def bar(connection: Connection, collection_id: int, ids: Sequence[str], written_
     known = deletion_times(connection, collection_id, ids)
     sql = "UPDATE tombstones SET written_at = ? WHERE collection_id = ? AND id_digest = ?"
     execute_each(connection, sql, [(written_at, collection_id, _id_digest(id_)) for id_ in known])
-    rows = [(collection_id, _id_digest(id_), None, None, written_at) for id_ in ids if id_ not in known]
+    rows = [(collection_id, _id_digest(id_), None, None, written_at, True, None) for id_ in ids if id_ not in known]
     insert_rows(connection, schema.tombstones, rows)
 
 

@@ -18,22 +18,21 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
+RECEIVED_FIELD = "received"
+"""When an undated document was first written over HTTP, in epoch seconds."""
+
 _MOST_NUMBERS_HELD = 1_000_000
-_COLUMNS = "key, id, title, text, answer, date, metadata"
-_DELETIONS = "SELECT key, id, NULL, NULL, NULL, NULL, NULL FROM tombstones WHERE key > ? AND key <= ?"
+_COLUMNS = "key, id, title, text, answer, date, metadata, CASE WHEN date IS NULL THEN received_at END"
+_DELETIONS = "SELECT key, id, NULL, NULL, NULL, NULL, NULL, NULL FROM tombstones WHERE key > ? AND key <= ?"
 _VERSIONS = f"SELECT {_COLUMNS} FROM documents WHERE key > ? AND key <= ?"
 
 
 def _record(row: Sequence[Any], zone: ZoneInfo) -> Record:
-    key, id_, title, text, answer, date, metadata = row
-    return Record(
-        id_,
-        key & CHANGE_MASK,
-        title or "",
-        text or "",
-        fields_of(answer, date, orjson.loads(metadata), zone),
-        answer or "",
-    )
+    key, id_, title, text, answer, date, metadata, received_at = row
+    fields = fields_of(answer, date, orjson.loads(metadata), zone)
+    if received_at is not None:
+        fields[RECEIVED_FIELD] = (received_at,)
+    return Record(id_, key & CHANGE_MASK, title or "", text or "", fields, answer or "")
 
 
 class StoredCorpus:

@@ -12,9 +12,10 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
+    false,
 )
 
-REVISION = "0001"
+REVISION = "0002"
 """The newest migration. Knowing it spares every start the import of Alembic."""
 
 CHANGE_BITS = 40
@@ -84,6 +85,10 @@ documents = Table(
     Column("title", Text),
     Column("answer", Text),
     Column("text", Text),
+    # The first write over HTTP, which is when an undated document counts as having arrived.
+    Column("received_at", Double),
+    # What the rules of `nearkin.documents.writes` need to know of earlier writes, as JSON. Null if only imported.
+    Column("history", Text),
     Index("documents_by_id", "collection_id", "id", unique=True),
 )
 
@@ -96,7 +101,29 @@ tombstones = Table(
     Column("key", BigInteger),
     Column("id", Text),
     Column("written_at", Double),
+    # False if an import removed it, so that a later import may restore it.
+    Column("by_id", Boolean, nullable=False, server_default=false()),
+    # Tells apart the rows that share a derived id. Null for any other id.
+    Column("answer_digest", Text),
     Index("tombstones_by_key", "key"),
+)
+
+# The fields and metadata keys that imported files have had, even with empty cells.
+imported_fields = Table(
+    "imported_fields",
+    metadata,
+    _owner(primary_key=True),
+    Column("name_digest", Text, primary_key=True),
+)
+
+# Keeps stories' ids stable. A member is a 63-bit hash of a document's id.
+story_members = Table(
+    "story_members",
+    metadata,
+    _owner(primary_key=True),
+    Column("member", BigInteger, primary_key=True),
+    Column("story", BigInteger, nullable=False),
+    sqlite_with_rowid=False,
 )
 
 metadata_keys = Table(
@@ -147,8 +174,31 @@ jobs = Table(
     Column("created_at", Double, nullable=False),
     Column("started_at", Double),
     Column("finished_at", Double),
+    Column("recluster", Boolean, nullable=False, server_default=false()),
     Index("jobs_by_status", "status"),
     Index("jobs_by_collection", "collection_id"),
+)
+
+import_jobs = Table(
+    "import_jobs",
+    metadata,
+    Column("id", Text, primary_key=True),
+    # A name, since neither a dry run nor a failed import creates the collection.
+    Column("collection", Text, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("stage", Text),
+    Column("progress", Double, nullable=False),
+    Column("error", Text),
+    Column("error_code", Text),
+    Column("created_at", Double, nullable=False),
+    # When the machine that holds the upload of a queued job last said so.
+    Column("seen_at", Double, nullable=False),
+    Column("started_at", Double),
+    Column("finished_at", Double),
+    Column("request", Text, nullable=False),
+    Column("result", Text),
+    Index("import_jobs_by_end", "finished_at"),
+    Index("import_jobs_by_collection", "collection", "created_at"),
 )
 
 api_keys = Table(
