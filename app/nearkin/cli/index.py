@@ -61,6 +61,9 @@ def index(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show how the files are read; store nothing.")] = False,
     no_build: Annotated[bool, typer.Option("--no-build", help="Store the documents, and build nothing.")] = False,
     retrain: Annotated[bool, typer.Option("--retrain", help="Train a new model even if the last would do.")] = False,
+    recluster: Annotated[
+        bool, typer.Option("--recluster", help="Find the clusters afresh, with new ids and no names.")
+    ] = False,
     accept_worse: Annotated[
         bool, typer.Option("--accept-worse", help="Activate the build even if it searches worse than the active one.")
     ] = False,
@@ -74,7 +77,7 @@ def index(
     options = _build_options(build_flags)
     if not files and (sync or dry_run or no_build or as_of or input_flags.keys() - {"timezone"}):
         raise UsageError("--sync, --dry-run, --no-build, --as-of and the input options need a FILE.")
-    if no_build and (options or retrain):
+    if no_build and (options or retrain or recluster):
         raise UsageError("Build options have no effect with --no-build. Give them to the command that builds.")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     reindexing.lower_priority()
@@ -104,7 +107,9 @@ def index(
             # The job is queued before the first write, so that a server does not start one for half an import.
             job = None
             if not (dry_run or no_build):
-                job = stack.enter_context(jobs.owned(database, target.id, options, retrain=retrain))
+                job = stack.enter_context(
+                    jobs.owned(database, target.id, options, retrain=retrain, recluster=recluster)
+                )
                 stack.enter_context(reindexing.recorded(database, job))
             if files:
                 work = importer.Import(database, target, staged, moment, dry_run=dry_run)

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
+from nearkin.schemas.imports import Account
 from nearkin_engine.options import RequestOptions
 
 Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
@@ -31,10 +32,13 @@ class BuildInfo(BaseModel):
 class JobInfo(BaseModel):
     id: str
     collection: str
+    kind: Literal["build", "import"] = "build"
     status: Status
     stage: str | None
     progress: float = Field(description="From 0 to 1.")
     error: str | None
+    error_code: str | None = Field(None, description="For a failed import, a code such as `missing_column`.")
+    result: Account | None = Field(None, description="An import's account. Only keys that may write see it.")
     build: str | None = Field(description="The build that the job made and activated.")
     automatic: bool
     created_at: datetime
@@ -46,6 +50,7 @@ class BuildRequest(RequestOptions):
     """Build options to change. Those that are left out stay as the collection remembers them."""
 
     retrain: bool = Field(False, description="Train a new model even if the present one would do.")
+    recluster: bool = Field(False, description="Find the clusters afresh, with new ids and no names.")
 
 
 class Builds(BaseModel):

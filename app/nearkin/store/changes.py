@@ -38,7 +38,9 @@ class Version(NamedTuple):
 
 
 def versions(connection: Connection, collection_id: int, ids: Sequence[str]) -> dict[str, Version]:
-    rows = look_up(connection, "SELECT id, key, digest, written_at, received_at FROM documents", collection_id, "id", ids)
+    rows = look_up(
+        connection, "SELECT id, key, digest, written_at, received_at FROM documents", collection_id, "id", ids
+    )
     return {row[0]: Version(*row[1:]) for row in rows}
 
 

@@ -33,6 +33,7 @@ class Job(NamedTuple):
     automatic: bool
     options: str
     retrain: bool
+    recluster: bool
     stage: str | None
     progress: float
     error: str | None
@@ -74,7 +75,13 @@ def recent(database: Database, collection_ids: Sequence[int], limit: int = _KEPT
 
 
 def enqueue(
-    database: Database, collection_id: int, options: dict[str, Any], *, retrain: bool = False, own_id: str | None = None
+    database: Database,
+    collection_id: int,
+    options: dict[str, Any],
+    *,
+    retrain: bool = False,
+    recluster: bool = False,
+    own_id: str | None = None,
 ) -> Job:
     """Ask for a build. With `own_id`, the caller holds that job's lock."""
     with database.write() as connection:
@@ -84,7 +91,9 @@ def enqueue(
                 f"{limits.MAX_WAITING_JOBS} jobs are waiting for this collection. Let them finish, or cancel some.",
                 "too_many_jobs",
             )
-        return _insert(connection, collection_id, own_id, options, retrain=retrain, automatic=False)
+        return _insert(
+            connection, collection_id, own_id, options, retrain=retrain, recluster=recluster, automatic=False
+        )
 
 
 def enqueue_automatic(database: Database, seen: collections.Collection) -> Job | None:
@@ -93,7 +102,7 @@ def enqueue_automatic(database: Database, seen: collections.Collection) -> Job |
         now = collections.lock(connection, seen.id)
         if (now.build_id, now.retry_at) != (seen.build_id, seen.retry_at) or _waiting(connection, now.id):
             return None
-        return _insert(connection, seen.id, None, {}, retrain=False, automatic=True)
+        return _insert(connection, seen.id, None, {}, retrain=False, recluster=False, automatic=True)
 
 
 def _waiting(connection: Connection, collection_id: int) -> int:
@@ -108,6 +117,7 @@ def _insert(
     options: dict[str, Any],
     *,
     retrain: bool,
+    recluster: bool,
     automatic: bool,
 ) -> Job:
     job = Job(
@@ -118,6 +128,7 @@ def _insert(
         automatic=automatic,
         options=orjson.dumps(options).decode(),
         retrain=retrain,
+        recluster=recluster,
         stage=None,
         progress=0.0,
         error=None,
@@ -134,11 +145,13 @@ def _insert(
 
 
 @contextmanager
-def owned(database: Database, collection_id: int, options: dict[str, Any], *, retrain: bool = False) -> Iterator[Job]:
+def owned(
+    database: Database, collection_id: int, options: dict[str, Any], *, retrain: bool = False, recluster: bool = False
+) -> Iterator[Job]:
     """A new job that this process will run itself."""
     job_id = new_id()
     with database.lock(f"job-{job_id}"):
-        yield enqueue(database, collection_id, options, retrain=retrain, own_id=job_id)
+        yield enqueue(database, collection_id, options, retrain=retrain, recluster=recluster, own_id=job_id)
 
 
 @contextmanager
