@@ -126,6 +126,7 @@ def _build(database: Database, job: Job, progress: Progress, accept_worse: bool)
                 previous=previous,
                 accept_worse=accept_worse,
                 retrain=job.retrain,
+                recluster=job.recluster,
                 keep_model=_keeps_pause(job, collection),
                 # Rows that are reused keep their dates as the earlier zone read them.
                 reuse_rows=earlier is not None and earlier.timezone == row.timezone,

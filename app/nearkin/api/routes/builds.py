@@ -39,8 +39,9 @@ def start_build(
     """
     reindexing.require_documents(collection)
     options = request.model_dump(exclude_unset=True) if request else {}
-    retrain = options.pop("retrain", False)
-    return descriptions.job_info(jobs.enqueue(database, collection.id, options, retrain=retrain), collection.name)
+    retrain, recluster = options.pop("retrain", False), options.pop("recluster", False)
+    job = jobs.enqueue(database, collection.id, options, retrain=retrain, recluster=recluster)
+    return descriptions.job_info(job, collection.name)
 
 
 @router.get(f"{COLLECTION}/builds", summary="List builds")
