@@ -33,9 +33,9 @@ COMMANDS = {
     "collections": ("collections", "List, show or remove collections."),
     "export": ("export", "Write a collection's documents as JSON Lines, CSV or Parquet."),
     "keys": ("keys", "Create, list or revoke API keys."),
-    "purge": ("upkeep", "Remove what is left of deleted documents."),
-    "backup": ("upkeep", "Copy everything into one file, also while serving."),
-    "restore": ("upkeep", "Fill an empty data folder from a backup."),
+    "purge": ("maintenance", "Remove what is left of deleted documents."),
+    "backup": ("maintenance", "Copy everything into one file, also while serving."),
+    "restore": ("maintenance", "Fill an empty data folder from a backup."),
 }
 """Each command's module in this package, whose `commands` holds it, and its line in the help."""
 
