@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
+from unittest.mock import patch
 from zlib import crc32
 
 import numpy as np
@@ -28,8 +29,8 @@ from nearkin_engine.text.vocabulary import learn_vocabulary, stop_terms
 _MIN_COUNT = 4
 _RESTARTS = 3
 
-# `infer_vector` starts from Python's string hash, which differs in each process and would undo the seed.
-doc2vec.pseudorandom_weak_vector = partial(keyedvectors.pseudorandom_weak_vector, hashfxn=lambda s: crc32(s.encode()))
+_seeded_vector = partial(keyedvectors.pseudorandom_weak_vector, hashfxn=lambda text: crc32(text.encode()))
+"""`infer_vector` starts from Python's string hash, which differs in each process and would undo the seed."""
 
 Matrix = Any
 """A row of length 1 for each document, dense or sparse."""
@@ -149,7 +150,8 @@ def _doc2vec(terms: Terms, dm: int) -> _Fitted:
     )
 
     def infer(documents: list[Ints]) -> Matrix:
-        return unit_rows(np.array([model.infer_vector(names[document].tolist()) for document in documents]))
+        with patch.object(doc2vec, "pseudorandom_weak_vector", _seeded_vector):
+            return unit_rows(np.array([model.infer_vector(names[document].tolist()) for document in documents]))
 
     return unit_rows(model.dv.vectors), infer
 
