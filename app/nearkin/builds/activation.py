@@ -93,7 +93,7 @@ def sweep(database: Database, *, force: bool = False, quiet: bool = False) -> bo
     """
     jobs.reap(database)
     for row in builds.unfinished(database):
-        with database.lock(f"build-{row.collection_id}") as idle:
+        with builds.try_lock(database, row.collection_id) as idle:
             if idle:
                 builds.discard_unfinished(database, row.id)
     folders, whole = BuildFolders(database.settings), True

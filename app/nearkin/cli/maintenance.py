@@ -48,6 +48,7 @@ def purge(collection: CollectionName = None, as_json: AsJson = False) -> None:
 @calls.with_settings
 def backup(file: BackupFile, as_json: AsJson = False) -> None:
     """Write one consistent copy of every collection, build and key. The server may go on meanwhile."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with calls.existing_database() as database:
         calls.announce(database)
         _show("Saved", back_up(database, file), as_json)
@@ -62,6 +63,7 @@ def backup(file: BackupFile, as_json: AsJson = False) -> None:
 @calls.with_settings
 def restore(file: BackupFile, as_json: AsJson = False) -> None:
     """Fill an empty data folder, and an empty database of either kind, from a backup."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     settings = load_settings()
     note(f"Data folder: {settings.data_dir}")
     _show("Restored", restore_backup(settings, file), as_json)

@@ -28,6 +28,7 @@ WAITING = "wait"
 """The stage reported while an earlier job of the collection has yet to end."""
 
 _NICENESS = 10
+_WAIT_SECONDS = 0.2
 _REPORT_SECONDS = 0.5
 
 
@@ -90,12 +91,24 @@ def _turn(database: Database, job: Job, progress: Progress) -> Iterator[None]:
             raise _stopped()
         # A job that nobody has claimed holds up nobody: there may be no server to run it.
         if not any(other.claimed for other in queue[:place]):
-            with database.lock(f"build-{job.collection_id}") as held:
+            with builds.try_lock(database, job.collection_id) as held:
                 if held:
                     yield
                     return
         progress(WAITING, 0.0)
-        time.sleep(0.2)
+        time.sleep(_WAIT_SECONDS)
+
+
+@contextmanager
+def build_lock(database: Database, collection_id: int, progress: Progress) -> Iterator[None]:
+    """Wait until no build of the collection is under way, and let none begin until the block ends."""
+    while True:
+        with builds.try_lock(database, collection_id) as held:
+            if held:
+                yield
+                return
+        progress(WAITING, 0.0)
+        time.sleep(_WAIT_SECONDS)
 
 
 def _build(database: Database, job: Job, progress: Progress, accept_worse: bool) -> BuildRow:

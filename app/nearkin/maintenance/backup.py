@@ -10,16 +10,15 @@ from pathlib import Path
 from typing import IO, Any
 
 import orjson
-from sqlalchemy import Connection, delete, func, select
 
 from nearkin.builds.folders import BuildFolders
-from nearkin.errors import ConflictError, ServiceError
+from nearkin.errors import ServiceError
 from nearkin.settings import Settings
-from nearkin.store import builds, collections, schema
+from nearkin.store import builds, collections, snapshots
 from nearkin.store.database import Database
 from nearkin.store.outputs import output_file
 from nearkin.store.scratch import scratch_folder
-from nearkin.store.statements import insert_rows
+from nearkin.store.snapshots import Totals
 from nearkin_engine.errors import DamagedBuildError
 from nearkin_engine.numeric.parallel import map_ahead
 
@@ -29,30 +28,35 @@ _INDEX = "backup.json"
 _DATABASE = "nearkin.db"
 
 
-def back_up(database: Database, target: Path) -> dict[str, int]:
+def back_up(database: Database, target: Path) -> Totals:
     """Write a backup to `target`, and return how much it holds."""
     folders = BuildFolders(database.settings)
-    with ExitStack() as stack:
-        output = stack.enter_context(output_file(database.settings, target))
-        scratch = database.settings.within(stack.enter_context(scratch_folder(database.settings)))
-        with Database.open(scratch) as copy, database.read() as source:
-            files = {_DATABASE: scratch.data_dir / _DATABASE}
-            for build_id in source.scalars(select(schema.builds.c.id).where(schema.builds.c.state == "ready")).all():
-                # A build whose folder is already lost must not cost the documents their backup.
-                with suppress(DamagedBuildError):
-                    folder = stack.enter_context(folders.reading(build_id))
-                    for path in filter(Path.is_file, folder.rglob("*")):
-                        files[f"builds/{build_id}/{path.relative_to(folder)}"] = path
-            with copy.fill() as destination:
-                totals = _copy(source, destination)
-        index = orjson.dumps({"format": FORMAT, "files": _checksums(files)})
-        with tarfile.TarFile(fileobj=output, mode="w", dereference=True, copybufsize=_BUFFER) as archive:
-            member = tarfile.TarInfo(_INDEX)
-            member.size = len(index)
-            archive.addfile(member, io.BytesIO(index))
-            for name, path in files.items():
-                archive.add(path, name)
+    paths: dict[str, Path] = {}
+    with output_file(database.settings, target) as output, ExitStack() as stack:
+
+        def keep_build(build_id: str) -> None:
+            # A build whose folder is already lost must not cost the documents their backup.
+            with suppress(DamagedBuildError):
+                folder = stack.enter_context(folders.reading(build_id))
+                for path in filter(Path.is_file, folder.rglob("*")):
+                    paths[f"builds/{build_id}/{path.relative_to(folder)}"] = path
+
+        with snapshots.snapshot(database, keep_build) as (copy, totals):
+            checksums = dict(zip(paths, map_ahead(_checksum, paths.values()), strict=True))
+            checksums[_DATABASE] = hashlib.file_digest(copy, "sha256").hexdigest()  # type: ignore[arg-type]
+            with tarfile.TarFile(fileobj=output, mode="w", dereference=True, copybufsize=_BUFFER) as archive:
+                _add(archive, _INDEX, io.BytesIO(orjson.dumps({"format": FORMAT, "files": checksums})))
+                _add(archive, _DATABASE, copy)
+                for name, path in paths.items():
+                    archive.add(path, name)
     return totals
+
+
+def _add(archive: tarfile.TarFile, name: str, file: IO[bytes]) -> None:
+    member = tarfile.TarInfo(name)
+    member.size, member.mode = file.seek(0, os.SEEK_END), 0o600
+    file.seek(0)
+    archive.addfile(member, file)
 
 
 def left_in_qdrant(database: Database) -> list[str]:
@@ -61,55 +65,20 @@ def left_in_qdrant(database: Database) -> list[str]:
     return [each.name for each in every if any(row.in_qdrant for row in builds.ready(database, each.id))]
 
 
-def restore(settings: Settings, source: Path) -> dict[str, int]:
+def restore(settings: Settings, source: Path) -> Totals:
     """Fill an empty data folder and database from a backup. Nothing is stored unless the backup is whole."""
     with source.open("rb") as file, Database.open(settings) as database, scratch_folder(settings) as scratch:
-        with database.read() as connection:
-            _require_empty(connection, settings)
+        snapshots.require_empty(database)
         _unpack(file, scratch)
         folders = BuildFolders(settings)
-        with Database.open(settings.within(scratch)) as copy, copy.read() as saved:
+        with Database.open(settings.within(scratch)) as saved:
             for unpacked in scratch.glob("builds/*"):
                 # An interrupted restore may have left it.
                 folders.remove(unpacked.name, force=True)
                 with folders.writing(unpacked.name) as folder:
                     shutil.move(unpacked, folder)
             os.sync()
-            with database.write() as connection:
-                _require_empty(connection, settings)
-                return _copy(saved, connection)
-
-
-def _copy(source: Connection, destination: Connection) -> dict[str, int]:
-    """Copy every table, less the work in progress, which no process would finish."""
-    kept = {
-        schema.builds: schema.builds.c.state == "ready",
-        schema.jobs: schema.jobs.c.finished_at.is_not(None),
-        schema.documents: schema.documents.c.collection_id.in_(select(schema.collections.c.id)),
-    }
-    destination.execute(delete(schema.counters))
-    for table in schema.metadata.sorted_tables:
-        statement = select(table).where(kept[table]) if table in kept else select(table)
-        for rows in source.execute(statement.execution_options(yield_per=200)).partitions():
-            insert_rows(destination, table, [tuple(row) for row in rows])
-    return _totals(destination)
-
-
-def _totals(connection: Connection) -> dict[str, int]:
-    tables = {"collections": schema.collections, "documents": schema.documents}
-    tables |= {"builds": schema.builds, "keys": schema.api_keys}
-    return {name: connection.scalar(select(func.count()).select_from(table)) or 0 for name, table in tables.items()}
-
-
-def _require_empty(connection: Connection, settings: Settings) -> None:
-    # A server that has seen a collection here would take a restored one with the same number for it.
-    if any(_totals(connection).values()) or connection.scalar(select(func.max(schema.counters.c.value))):
-        place = "The database" if settings.database_url else str(settings.data_dir)
-        raise ConflictError(
-            f"{place} is already in use, and a restore never overwrites. Point NEARKIN_DATA_DIR at an empty folder, "
-            "and NEARKIN_DATABASE_URL, if it is set, at an empty database.",
-            "not_empty",
-        )
+            return snapshots.restore(database, saved)
 
 
 def _unpack(file: IO[bytes], folder: Path) -> None:
@@ -132,10 +101,6 @@ def _unpack(file: IO[bytes], folder: Path) -> None:
     for name, checksum in checksums.items():
         if not (folder / name).is_file() or _checksum(folder / name) != checksum:
             raise damaged(f"{name} is missing or altered")
-
-
-def _checksums(files: dict[str, Path]) -> dict[str, str]:
-    return dict(zip(files, map_ahead(_checksum, files.values()), strict=True))
 
 
 def _checksum(path: Path) -> str:

@@ -3,6 +3,7 @@
 import secrets
 import time
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from typing import Any, NamedTuple
 
 import orjson
@@ -57,6 +58,11 @@ _SELECT = f"SELECT {', '.join(BuildRow._fields)} FROM builds"
 _READY = f"{_SELECT} WHERE collection_id = ? AND state = 'ready' ORDER BY created_at DESC"
 
 
+def try_lock(database: Database, collection_id: int) -> AbstractContextManager[bool]:
+    """Try for the lock that a collection's build holds from its beginning to its activation."""
+    return database.lock(f"build-{collection_id}")
+
+
 def begin(connection: Connection, collection: Collection, options: dict[str, Any]) -> BuildRow:
     now = time.time()
     build_id = f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime(now))}-{secrets.token_hex(4)}"
@@ -73,6 +79,11 @@ def amend(connection: Connection, build_id: str, **values: Any) -> None:
 def ready(database: Database, collection_id: int) -> list[BuildRow]:
     """The builds that can be activated, newest first."""
     return [BuildRow._make(row) for row in database.rows(_READY, (collection_id,))]
+
+
+def ready_within(connection: Connection, collection_id: int) -> list[BuildRow]:
+    """The same, in a transaction."""
+    return [BuildRow._make(row) for row in execute(connection, _READY, (collection_id,))]
 
 
 def from_active(database: Database, collection: Collection) -> list[BuildRow]:
@@ -111,7 +122,7 @@ def note_condition(database: Database, row: BuildRow) -> None:
 
 def discard_old(connection: Connection, active_row: BuildRow, keep: int) -> None:
     """Keep `keep` sound builds: the active one and those that served before it, and then the newest others."""
-    rows = list(map(BuildRow._make, execute(connection, _READY, (active_row.collection_id,))))
+    rows = ready_within(connection, active_row.collection_id)
     history = _history(rows, active_row.id)
     # The builds of a pause all have one model, so only the latest is worth keeping.
     others = [row for row in rows if row not in history and not row.during_pause]

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
 import orjson
-from sqlalchemy import Connection, delete, insert, update
+from sqlalchemy import Connection, delete, insert, select, update
 
 from nearkin import limits
 from nearkin.errors import NotFoundError, UsageError
@@ -115,13 +115,32 @@ def revise(connection: Connection, collection_id: int, **values: Any) -> None:
     amend(connection, collection_id, revision=_table.c.revision + 1, **values)
 
 
-def remove(database: Database, collection: Collection) -> None:
-    """The collection ends in one step. Its documents go afterwards, and its builds are left for the sweep."""
+def remove(database: Database, collection: Collection) -> list[str]:
+    """End a collection in one step, and return the ids of the keys that were revoked because they had no other.
+
+    Its documents go afterwards, and its builds are left for the sweep.
+    """
     with database.write() as connection:
         lock(connection, collection.id)
         connection.execute(delete(_table).where(_table.c.id == collection.id))
         execute(connection, "UPDATE builds SET state = 'discarded' WHERE collection_id = ?", (collection.id,))
+        execute(connection, "DELETE FROM import_jobs WHERE collection = ?", (collection.name,))
+        revoked = _withdraw_from_keys(connection, collection.name)
     remove_orphans(database)
+    return revoked
+
+
+def _withdraw_from_keys(connection: Connection, name: str) -> list[str]:
+    """No key may open a later collection of this name. One left with no name is revoked, as no limit means all."""
+    keys, revoked = schema.api_keys, []
+    limited = select(keys.c.id, keys.c.collections).where(keys.c.collections.contains(name, autoescape=True))
+    for key_id, scope in connection.execute(limited.order_by(keys.c.id).with_for_update()).all():
+        if others := [each for each in scope.split() if each != name]:
+            connection.execute(update(keys).where(keys.c.id == key_id).values(collections=" ".join(others)))
+        else:
+            connection.execute(delete(keys).where(keys.c.id == key_id))
+            revoked.append(key_id)
+    return revoked
 
 
 def remove_orphans(database: Database) -> None:

@@ -1,11 +1,10 @@
 """The database: transactions, a cheap path for single reads, and locks that end with their process."""
 
-import fcntl
-import os
 import sqlite3
 import threading
+import time
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, Self
@@ -15,9 +14,13 @@ from sqlalchemy import Connection, exc, inspect, text
 from nearkin.errors import ConflictError, NotFoundError
 from nearkin.settings import Settings
 from nearkin.store import engines
+from nearkin.store.locks import file_lock, folder_lock
 from nearkin.store.schema import REVISION
 from nearkin.store.statements import Row, execute, with_placeholders
 from nearkin_engine.errors import UnavailableError
+
+_READ_ONLY = "25006"
+"""The SQLSTATE of a write to a PostgreSQL server that only reads, such as a primary that has become a standby."""
 
 
 class Database:
@@ -59,6 +62,10 @@ class Database:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close_idle()
+
+    def close_idle(self) -> None:
+        """Close the connections that are not in use."""
         self._drop_idle()
         self.engine.dispose()
 
@@ -72,13 +79,7 @@ class Database:
     @contextmanager
     def write(self) -> Iterator[Connection]:
         """A transaction that is durable once the block ends."""
-        with ExitStack() as stack:
-            if self.file:
-                # SQLite's own waiting is by polling, so a process's threads queue here first.
-                if not self._writer.acquire(timeout=engines.BUSY_SECONDS):
-                    raise UnavailableError("The database is busy with other writes. Try again shortly.")
-                stack.callback(self._writer.release)
-            connection = stack.enter_context(self._connection())
+        with self._sole_writer(), self._connection() as connection:
             if self.file:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
@@ -115,7 +116,7 @@ class Database:
     def lock(self, name: str) -> Iterator[bool]:
         """Try for a lock, and yield whether it is held. It spans machines on PostgreSQL, and dies with its process."""
         if self.file:
-            with _file_lock(self.file.with_name(self.file.name + "-locks") / name) as held:
+            with file_lock(_lock_folder(self.file) / name) as held:
                 yield held
             return
         connection = self._detached()
@@ -131,19 +132,35 @@ class Database:
                 connection.execute("SELECT pg_advisory_unlock_all()")
             connection.close()
 
-    def compact(self) -> None:
-        """Rewrite the database's files, so that nothing deleted is left in them."""
-        connection = self._detached()
-        try:
-            with self._translated():
-                if not self.file:
-                    connection.execute("VACUUM FULL documents, tombstones, metadata_keys, builds")
-                    return
-                connection.execute("VACUUM")
-                if connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
-                    raise UnavailableError("A long read, such as a backup, holds the old data. Run this again later.")
-        finally:
-            connection.close()
+    @contextmanager
+    def outside_transaction(self) -> Iterator[Any]:
+        """A connection of the driver's own, for statements such as VACUUM that no transaction may hold."""
+        with self._sole_writer(), closing(self._detached()) as connection, self._translated():
+            if not self.file:
+                connection.execute("SET statement_timeout = 0")
+            yield connection
+
+    def _sole_writer(self) -> AbstractContextManager[None]:
+        return self._sqlite_writer(self.file) if self.file else nullcontext()
+
+    @contextmanager
+    def _sqlite_writer(self, file: Path) -> Iterator[None]:
+        """Excludes every other writer of any process, until the commit and the checkpoint that follows it are over.
+
+        SQLite's own lock ends before that checkpoint. Up to version 3.51.2, a commit that resets the write-ahead log
+        while another connection starts a checkpoint can corrupt the database (sqlite.org/wal.html#walresetbug).
+        """
+        deadline = time.monotonic() + engines.BUSY_SECONDS
+        # Processes wait by polling, so a process's threads queue here first.
+        if self._writer.acquire(timeout=engines.BUSY_SECONDS):
+            try:
+                with folder_lock(_lock_folder(file), deadline) as held:
+                    if held:
+                        yield
+                        return
+            finally:
+                self._writer.release()
+        raise UnavailableError("The database is busy with other writes. Try again shortly.")
 
     def _migrate(self) -> None:
         with self.read() as connection:
@@ -181,6 +198,13 @@ class Database:
             raise UnavailableError("Every database connection is busy. Try again shortly.") from None
         except self._away as error:
             raise _unavailable(error) from None
+        except Exception as error:
+            cause = error.orig if isinstance(error, exc.DBAPIError) else error
+            if getattr(cause, "sqlstate", None) != _READ_ONLY:
+                raise
+            # After a failover, only new connections reach the server that takes writes.
+            self.close_idle()
+            raise UnavailableError("The database takes no writes now: it is read-only. Try again shortly.") from None
 
     def _detached(self) -> Any:
         """A connection outside the pool, on which each statement is its own transaction."""
@@ -201,21 +225,8 @@ class Database:
                 self._idle.pop().close()
 
 
-@contextmanager
-def _file_lock(path: Path) -> Iterator[bool]:
-    path.parent.mkdir(mode=0o700, exist_ok=True)
-    with path.open("ab") as file:
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            # A holder removes the file as it leaves, and a lock on a removed file excludes nobody.
-            held = os.fstat(file.fileno()).st_nlink > 0
-        except BlockingIOError:
-            held = False
-        try:
-            yield held
-        finally:
-            if held:
-                path.unlink(missing_ok=True)
+def _lock_folder(file: Path) -> Path:
+    return file.with_name(file.name + "-locks")
 
 
 def _lock_number(name: str) -> int:

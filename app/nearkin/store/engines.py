@@ -59,6 +59,12 @@ def open_engine(url: URL) -> Engine:
 def _tune_postgresql(connection: Any, _record: object) -> None:
     # Every large table is read in the order of an index. A plan made while it was small would go on scanning it.
     connection.execute("SET enable_seqscan = off; SET enable_bitmapscan = off; SET jit = off")
+    # A job's lock is an idle session, and a backup's transaction idles while builds are fetched. Keep-alives, and not
+    # these timeouts, find the clients that are gone. Older servers lack some of them.
+    connection.execute(
+        "SELECT set_config(name, '0', false) FROM pg_settings "
+        "WHERE name IN ('idle_session_timeout', 'idle_in_transaction_session_timeout', 'transaction_timeout')"
+    )
     connection.commit()
 
 

@@ -13,7 +13,7 @@ from nearkin.errors import ServiceError
 from nearkin.settings import Settings
 from nearkin.store import engines
 
-_OWN_NAMES = ("builds", "cache", "cache.lock", "scratch")
+_OWN_NAMES = ("builds", "cache", "cache.lock", "scratch", "uploads")
 """What nearkin keeps in a data folder, beside the database."""
 _SQLITE_SUFFIXES = ("", "-wal", "-shm", "-journal", "-locks")
 

@@ -1,3 +1,7 @@
+import signal
+import subprocess
+import sys
+
 import pytest
 
 from nearkin.errors import ConflictError, ServiceError
@@ -26,6 +30,27 @@ def test_a_backup_restores_into_either_database_without_its_unfinished_jobs(save
 
 def test_a_backup_is_readable_by_its_owner_only(saved):
     assert (saved.folder / "backup.tar").stat().st_mode & 0o077 == 0
+
+
+def test_a_backup_never_replaces_the_database(saved):
+    with pytest.raises(ServiceError, match="own files"):
+        back_up(saved.database, saved.settings.data_dir / "nearkin.db")
+    assert (saved.settings.data_dir / "nearkin.db").read_bytes().startswith(b"SQLite format 3")
+
+
+@pytest.mark.parametrize("step", ["snapshots._totals", "backup._add"])
+def test_a_killed_backup_leaves_no_file(saved, step):
+    def files():
+        return {path for path in saved.folder.rglob("*") if path.is_file()}
+
+    script = (
+        "import os, pathlib, sys; from nearkin.maintenance import backup; from nearkin.store import snapshots;"
+        f"from nearkin.settings import Settings; {step} = lambda *_: os.kill(os.getpid(), 9);"
+        "backup.back_up(backup.Database.open(Settings()), pathlib.Path(sys.argv[1]))"
+    )
+    before = files()
+    done = subprocess.run([sys.executable, "-c", script, saved.folder / "killed.tar"], env=saved.environment())
+    assert done.returncode == -signal.SIGKILL and files() == before
 
 
 def test_a_restore_never_overwrites(saved, site):

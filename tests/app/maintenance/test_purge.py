@@ -1,6 +1,13 @@
 import os
 import time
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event
 
+import pytest
+
+from nearkin.jobs import reindexing
+from nearkin.maintenance.purge import compact, purge
+from nearkin.store.statements import execute
 from tests.harness.site import ids
 from tests.harness.tickets import tickets
 
@@ -38,3 +45,45 @@ def test_purging_an_emptied_collection_leaves_it_no_build(sqlite_site):
     site.delete(["a"])
     assert site.json("purge")["build"] is None
     assert files_that_hold(site, SECRET) == site.build_folders() == site.similar(text=SECRET)["hits"] == []
+
+
+@pytest.mark.parametrize("survivors", [0, 30])
+def test_a_build_that_runs_during_a_purge_keeps_no_deleted_document(sqlite_site, survivors):
+    site, waiting, purging = sqlite_site, Event(), []
+    site.add([*tickets(survivors), {"id": SECRET, "text": f"vpn {SECRET}"}])
+
+    def run_purge():
+        try:
+            purge(site.database, site.collection(), lambda stage, _: stage == reindexing.WAITING and waiting.set())
+            compact(site.database)
+        finally:
+            waiting.set()
+
+    def delete_and_purge(stage, _):
+        if stage == "check" and not purging:
+            site.delete([SECRET])
+            purging.append(pool.submit(run_purge))
+            assert waiting.wait(60)
+
+    with ThreadPoolExecutor(1) as pool:
+        site.build(progress=delete_and_purge)
+        purging[0].result()
+    assert files_that_hold(site, SECRET) == [] and len(site.build_folders()) == bool(survivors)
+
+
+@pytest.mark.parametrize("survivors", [0, 30])
+def test_postgresql_statistics_quote_no_purged_document(open_site, survivors):
+    def statistics():
+        return str(site.database.rows("SELECT s::text FROM pg_stats s WHERE schemaname = 'public'"))
+
+    with open_site("postgresql") as site:
+        erased = [{"id": f"{SECRET}{n}", "text": SECRET, "metadata": {f"{SECRET}{n}": 1}} for n in range(5)]
+        site.add(tickets(survivors) + erased)
+        site.delete([document["id"] for document in erased[:2]])
+        with site.database.write() as connection:
+            execute(connection, "ANALYZE")
+        site.delete([document["id"] for document in erased[2:]])
+        assert SECRET in statistics()
+        purge(site.database, site.collection(), lambda *_: None)
+        compact(site.database)
+        assert SECRET not in statistics() and len(site.stored()) == survivors

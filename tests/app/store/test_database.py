@@ -1,4 +1,5 @@
 import stat
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -6,10 +7,11 @@ from alembic.autogenerate import compare_metadata
 from alembic.config import Config
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
+from sqlalchemy import event
 
 from nearkin.errors import ConflictError, NotFoundError, UsageError
 from nearkin.settings import Settings
-from nearkin.store import schema
+from nearkin.store import collections, engines, erasure, keys, schema
 from nearkin.store.database import Database
 from nearkin.store.statements import execute
 from nearkin_engine.errors import UnavailableError
@@ -23,7 +25,7 @@ def test_migrations_make_the_schema_that_the_code_declares(site):
 
 def test_the_declared_revision_is_the_newest_migration():
     config = Config()
-    config.set_main_option("script_location", "migrations:")
+    config.set_main_option("script_location", "nearkin_migrations:")
     assert ScriptDirectory.from_config(config).get_current_head() == schema.REVISION
 
 
@@ -89,3 +91,61 @@ def test_an_unreachable_server_is_named_without_its_password(tmp_path):
     with pytest.raises(UnavailableError, match=r"127\.0\.0\.1") as caught:
         Database.open(settings)
     assert "secret" not in str(caught.value)
+
+
+def test_no_other_process_writes_or_checkpoints_until_a_commit_and_its_checkpoint_are_over(sqlite_site, monkeypatch):
+    """What keeps SQLite before 3.51.3 from its WAL-reset race. A second Database shares only what a process would."""
+    refused = []
+
+    def intrude(*_):
+        for attempt in (lambda: other.write().__enter__(), lambda: erasure.compact(other)):
+            with pytest.raises(UnavailableError, match="busy with other writes"):
+                attempt()
+            refused.append(attempt)
+
+    database = sqlite_site.database
+    monkeypatch.setattr(engines, "BUSY_SECONDS", 0.01)
+    with Database.open(sqlite_site.settings) as other:
+        # A connection returns to the pool after its commit, when SQLite's own lock is already free.
+        event.listen(database.engine, "checkin", intrude, once=True)
+        with database.write() as connection:
+            execute(connection, "INSERT INTO counters VALUES ('x', 1)")
+        erasure.compact(other)
+    assert len(refused) == 2
+
+
+def configure(database, setting):
+    with database.outside_transaction() as connection:
+        connection.execute("SET default_transaction_read_only = off")
+        connection.execute(f"ALTER DATABASE {database.engine.url.database} SET {setting}")
+
+
+def test_postgresqls_idle_timeout_takes_no_lock_from_a_job(open_site):
+    with open_site("postgresql") as site:
+        configure(site.database, "idle_session_timeout = 200")
+        with Database.open(site.settings) as database, database.lock("job") as held:
+            time.sleep(0.6)
+            with database.lock("job") as free:
+                assert held and not free
+
+
+def test_a_read_only_postgresql_is_unavailable_for_writes_until_it_takes_them_again(open_site):
+    with open_site("postgresql") as site:
+        site.add([{"id": "a", "text": "one"}])
+        configure(site.database, "default_transaction_read_only = on")
+        site.database.close_idle()
+        for write in (lambda: site.add([{"text": "two"}]), site.key, lambda: erasure.compact(site.database)):
+            with pytest.raises(UnavailableError, match="read-only"):
+                write()
+        configure(site.database, "default_transaction_read_only = off")
+        site.add([{"id": "b", "text": "two"}])
+        assert set(site.stored()) == {"a", "b"}
+
+
+def test_a_removed_collection_is_taken_from_every_key(site):
+    site.add([{"text": "one"}])
+    scopes = [("desk",), ("desk", "other"), ("desk-2",), ()]
+    made = [keys.create(site.database, "read", scope) for scope in scopes]
+    assert collections.remove(site.database, site.collection()) == [made[0][0].id]
+    found = [keys.find(site.database, secret.encode()) for _, secret in made]
+    assert found[0] is None and [key.collections for key in found[1:]] == ["other", "desk-2", None]
