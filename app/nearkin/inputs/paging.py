@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from nearkin.inputs.columns.names import name_key
 from nearkin.inputs.errors import quoted
-from nearkin.inputs.names import plain
 
 # Keys are compared without case or punctuation, and may lie inside an object such as `meta` or `pageInfo`.
 _IS_LAST = re.compile(r"(?:is)?last(?:page)?|endofstream|done")
@@ -34,7 +34,7 @@ def read_page(source: str, values: Mapping[str, object]) -> Page | None:
     links: dict[str, bool] = {}
     totals, number, pages = [], None, None
     for path, value in values.items():
-        *_, parent, key = map(plain, f".{path}".split("."))
+        *_, parent, key = map(name_key, f".{path}".split("."))
         if isinstance(value, bool):
             if _IS_LAST.fullmatch(key) or _HAS_MORE.fullmatch(key):
                 flags[path] = value == bool(_HAS_MORE.fullmatch(key))

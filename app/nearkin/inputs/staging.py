@@ -17,14 +17,14 @@ from typing import Any, NamedTuple
 import orjson
 
 from nearkin.documents.document import Stored
-from nearkin.inputs.columns import Layout, is_dropped, lay_out
-from nearkin.inputs.conversion import Converter, Row
+from nearkin.inputs.columns.conversion import Converter, Row
+from nearkin.inputs.columns.mapping import ColumnMapping, is_dropped, map_columns
+from nearkin.inputs.columns.profiles import Profile
 from nearkin.inputs.errors import InputError, MissingColumnError, listed, printable, quoted
-from nearkin.inputs.forms import tables
+from nearkin.inputs.formats.detection import tables
 from nearkin.inputs.id_index import Entry, IdIndex
 from nearkin.inputs.options import InputOptions
 from nearkin.inputs.paging import Page, missing_pages
-from nearkin.inputs.profiles import Profile
 from nearkin.inputs.reading import Reading
 from nearkin.inputs.sources import Unpacker
 from nearkin.inputs.spool import Extent, Spool
@@ -158,17 +158,17 @@ def _entry(row: Row, table: int, place: int | str) -> Entry:
     )
 
 
-def _unterminated(table: Table, layout: Layout, block: Block, row: Row) -> Iterator[Unterminated]:
+def _unterminated(table: Table, mapping: ColumnMapping, block: Block, row: Row) -> Iterator[Unterminated]:
     """What the last cell of the block's last row is stored as."""
     key, document = table.last_column, Stored(*row[:6])
     cell = block.columns.get(key, [""])[-1]
     cell = "".join(cell[-1:]) if isinstance(cell, list) else cell
     where = f"{table.reading.source}, {table.reading.place(block.places[-1])}"
     for field in ("title", "text", "answer", "date"):
-        if layout.fields.get(field) == key:
+        if mapping.fields.get(field) == key:
             yield Unterminated(document.id, field, cell if field == "date" else getattr(document, field) or "", where)
-    if key in layout.metadata:
-        yield Unterminated(document.id, f"metadata.{layout.metadata[key]}", cell, where)
+    if key in mapping.metadata:
+        yield Unterminated(document.id, f"metadata.{mapping.metadata[key]}", cell, where)
 
 
 class _Stager:
@@ -248,20 +248,20 @@ class _Stager:
             advance(table.done / 2)
         if not blocks:
             return
-        layout = lay_out(table, profiles, self._options, self._remembered)
-        converter = Converter(table, layout, profiles, self._options)
-        number, columns, text = len(self._staged.readings) - 1, converter.columns, layout.fields.get("text", "")
+        mapping = map_columns(table, profiles, self._options, self._remembered)
+        converter = Converter(table, mapping, profiles, self._options)
+        number, columns, text = len(self._staged.readings) - 1, converter.columns, mapping.fields.get("text", "")
         for index, (places, extents) in enumerate(map(spool.get, blocks)):
             block = Block(places, {key: spool.get(extent) for key, extent in extents.items()})
-            spared: list[str] = []
-            rows = list(converter.rows(block, spared))
+            skipped_ids: list[str] = []
+            rows = list(converter.rows(block, skipped_ids))
             self._staged.add(columns, [row for _, row in rows], block.columns.get(text, []), extents.get(text))
-            self._ids.add((_entry(row, number, place) for place, row in rows), spared)
+            self._ids.add((_entry(row, number, place) for place, row in rows), skipped_ids)
             if rows and rows[-1][0] == table.unterminated:
-                self._staged.unterminated += _unterminated(table, layout, block, rows[-1][1])
+                self._staged.unterminated += _unterminated(table, mapping, block, rows[-1][1])
             advance(0.5 + index / len(blocks) / 2)
         table.reading.dropped += sorted(converter.dropped_keys)
-        self._dropped |= layout.dropped | converter.dropped_keys
+        self._dropped |= mapping.dropped | converter.dropped_keys
 
     def _report_repeats(self) -> None:
         readings = self._staged.readings

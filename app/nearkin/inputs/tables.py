@@ -32,7 +32,7 @@ class Table:
     reading: Reading
     typed: bool = False
     """Whether the form tells numbers from text, so that "12" is meant as text."""
-    whole: bool = False
+    replaces: bool = False
     """Whether a row in the shape of a document replaces the stored one wholly."""
     labels: dict[str, str] = field(default_factory=dict)
     """Where the reader itself makes the columns: what each field is taken from, for the reading."""

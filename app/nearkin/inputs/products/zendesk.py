@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from nearkin.inputs.names import unwrapped
+from nearkin.inputs.columns.names import unwrapped
 from nearkin.inputs.tables import Block, Table
 
 _OWN_COLUMNS = {"via", "via.channel", "raw_subject", "requester_id", "submitter_id", "generated_timestamp"}

@@ -6,16 +6,17 @@ Each reader is imported when its form turns up, because some of their libraries 
 import re
 from collections.abc import Iterator
 
-from nearkin.inputs import decoding, mail, pages
-from nearkin.inputs.delimited import delimited_table, sniff
+from nearkin.inputs import decoding
 from nearkin.inputs.errors import InputError
-from nearkin.inputs.json_files import LINE_SUFFIXES, json_table
+from nearkin.inputs.formats import mail, pages
+from nearkin.inputs.formats.delimited import delimited_table, sniff
+from nearkin.inputs.formats.json_files import LINE_SUFFIXES, json_table
 from nearkin.inputs.options import InputOptions
 from nearkin.inputs.reading import Reading
 from nearkin.inputs.sources import File
 from nearkin.inputs.tables import Table
 
-_FORMS = "CSV, TSV, Excel, JSON, JSON Lines, Parquet, mbox, .eml, .txt, .md or .html"
+_FORMATS = "CSV, TSV, Excel, JSON, JSON Lines, Parquet, mbox, .eml, .txt, .md or .html"
 _WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _DELIMITED_SUFFIXES = (".csv", ".tsv", ".tab", ".psv")
 _JSON_SUFFIXES = (".json", *LINE_SUFFIXES)
@@ -67,11 +68,11 @@ def _tables(file: File, options: InputOptions) -> Iterator[Table] | None:
     """The file's tables, or None if it is one document."""
     head = file.head()
     if head.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
-        from nearkin.inputs.workbooks import workbook_tables
+        from nearkin.inputs.formats.workbooks import workbook_tables
 
         return workbook_tables(file, options)
     if head.startswith(b"PAR1\x15"):
-        from nearkin.inputs.parquet import parquet_table
+        from nearkin.inputs.formats.parquet import parquet_table
 
         return iter([parquet_table(file, options)])
     if file.suffix in pages.SUFFIXES and file.suffix != ".txt":
@@ -89,7 +90,7 @@ def _tables(file: File, options: InputOptions) -> Iterator[Table] | None:
         if file.inside and file.suffix == ".txt":
             return None
         raise InputError(
-            f"{file.name} is not text, nor another form that nearkin reads. Export it as {_FORMS}; "
+            f"{file.name} is not text, nor another form that nearkin reads. Export it as {_FORMATS}; "
             "if it is one of those, name its encoding with --encoding."
         )
     try:
@@ -102,7 +103,7 @@ def _tables(file: File, options: InputOptions) -> Iterator[Table] | None:
     if (file.suffix in _JSON_SUFFIXES or _JSON_START.match(start)) and not (file.inside and file.suffix == ".txt"):
         return iter([json_table(file, encoding, options)])
     if file.suffix != ".txt" and re.match(r"\s*<(?:\?xml|!doctype|html|table|rss)", start, re.IGNORECASE):
-        raise InputError(f"{file.name} is XML or HTML, not a table that nearkin reads. Export it as {_FORMS}.")
+        raise InputError(f"{file.name} is XML or HTML, not a table that nearkin reads. Export it as {_FORMATS}.")
     dialect = sniff(start, options)
     if file.suffix == ".txt":
         tabbed = dialect.delimiter == "\t" and not file.inside

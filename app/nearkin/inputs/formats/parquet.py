@@ -6,9 +6,9 @@ from typing import Any
 import pyarrow
 import pyarrow.parquet
 
-from nearkin.inputs.columns import OBJECTS
+from nearkin.inputs.columns.mapping import METADATA_COLUMN
 from nearkin.inputs.errors import InputError
-from nearkin.inputs.nested import flatten
+from nearkin.inputs.formats.nested import flatten
 from nearkin.inputs.options import InputOptions
 from nearkin.inputs.reading import Reading
 from nearkin.inputs.sources import File
@@ -34,9 +34,11 @@ def _records(file: File, table: Table) -> Iterator[tuple[int, dict[str, Any], in
             for batch in parquet.iter_batches(_BATCH_ROWS, columns=schema.names, use_threads=False):
                 for row in batch.cast(schema, safe=False).to_pylist(maps_as_pydicts="strict"):
                     number += 1
-                    if isinstance(row.get(OBJECTS), dict):
+                    if isinstance(row.get(METADATA_COLUMN), dict):
                         # A struct has every key in every row.
-                        row[OBJECTS] = {key: value for key, value in row[OBJECTS].items() if value is not None}
+                        row[METADATA_COLUMN] = {
+                            key: value for key, value in row[METADATA_COLUMN].items() if value is not None
+                        }
                     yield number, flatten(row), batch.nbytes // len(batch)
                 table.done = number / max(parquet.metadata.num_rows, 1)
     except (pyarrow.ArrowException, OSError, ValueError, KeyError, OverflowError) as error:

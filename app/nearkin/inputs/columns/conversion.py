@@ -6,15 +6,15 @@ from itertools import repeat
 from typing import Any
 
 from nearkin.documents.document import NotUnicodeError, clean_id, clean_metadata, clean_text, derive_id, normalize_key
-from nearkin.inputs.columns import OBJECTS, Layout, is_dropped
+from nearkin.inputs.columns.mapping import METADATA_COLUMN, ColumnMapping, is_dropped
+from nearkin.inputs.columns.names import FIELDS
+from nearkin.inputs.columns.number_formats import int_if_whole
+from nearkin.inputs.columns.profiles import Profile
+from nearkin.inputs.columns.values import Values
 from nearkin.inputs.errors import quoted
-from nearkin.inputs.names import FIELDS
-from nearkin.inputs.number_formats import whole
 from nearkin.inputs.options import InputOptions
-from nearkin.inputs.profiles import Profile
+from nearkin.inputs.products.zendesk import deleted_rows
 from nearkin.inputs.tables import Block, Table
-from nearkin.inputs.values import Values
-from nearkin.inputs.zendesk import deleted_rows
 
 Row = tuple[str, str | None, str | None, str | None, str | None, dict[str, Any], bool]
 """The fields of a `Stored` and whether its id is derived, as a plain tuple that marshal can write.
@@ -30,29 +30,31 @@ _COMMENT_HEAD = re.compile(r"\A(?=\d)[^;\n]{6,30}\d:\d\d[^;\n]{0,16};[^;\n]{0,12
 class Converter:
     """Converts the blocks of one table. Rows that give no document go into its reading."""
 
-    def __init__(self, table: Table, layout: Layout, profiles: Mapping[str, Profile], options: InputOptions) -> None:
-        self._table, self._layout, self._options = table, layout, options
+    def __init__(
+        self, table: Table, mapping: ColumnMapping, profiles: Mapping[str, Profile], options: InputOptions
+    ) -> None:
+        self._table, self._mapping, self._options = table, mapping, options
         values = Values(table, profiles, options)
-        self._date = values.document_date(layout.fields["date"]) if "date" in layout.fields else None
-        self._metadata = {key: values.metadata(key) for key in layout.metadata}
-        self._pointed_ids = "id" in layout.fields and profiles[layout.fields["id"]].pointed and not table.typed
+        self._date = values.document_date(mapping.fields["date"]) if "date" in mapping.fields else None
+        self._metadata = {key: values.metadata(key) for key in mapping.metadata}
+        self._float_ids = "id" in mapping.fields and profiles[mapping.fields["id"]].whole_floats and not table.typed
         self.dropped_keys: set[str] = set()
         """The keys that were left out of metadata objects."""
 
     @property
     def columns(self) -> frozenset[str] | None:
         """The fields that a row changes in a stored document; None if it replaces the document."""
-        layout = self._layout
-        if self._table.whole and all(field == key for field, key in layout.fields.items()):
+        mapping = self._mapping
+        if self._table.replaces and all(field == key for field, key in mapping.fields.items()):
             return None
-        keys = [*layout.metadata.values(), *layout.dropped]
-        return frozenset(layout.fields.keys() - {"id"}) | {f"metadata.{key}" for key in keys}
+        keys = [*mapping.metadata.values(), *mapping.dropped]
+        return frozenset(mapping.fields.keys() - {"id"}) | {f"metadata.{key}" for key in keys}
 
-    def rows(self, block: Block, spared: list[str]) -> Iterator[tuple[int | str, Row]]:
-        """Each document with its place. The ids of skipped rows are appended to `spared`."""
-        reading, layout, columns = self._table.reading, self._layout, block.columns
-        cells = [columns.get(layout.fields.get(field, "")) or repeat(None) for field in FIELDS]
-        objects = (columns.get(OBJECTS) if layout.objects else None) or repeat(None)
+    def rows(self, block: Block, skipped_ids: list[str]) -> Iterator[tuple[int | str, Row]]:
+        """Each document with its place. The ids of skipped rows are appended to `skipped_ids`."""
+        reading, mapping, columns = self._table.reading, self._mapping, block.columns
+        cells = [columns.get(mapping.fields.get(field, "")) or repeat(None) for field in FIELDS]
+        objects = (columns.get(METADATA_COLUMN) if mapping.objects else None) or repeat(None)
         deleted = set(deleted_rows(self._table, block))
         for place, id_, title, text, answer, date, own, metadata in zip(
             block.places, *cells, objects, self._other_columns(block), strict=False
@@ -72,7 +74,7 @@ class Converter:
                 text = clean_text(text if type(text) is str else _all(text), "the text")
                 if title is None and text is None:
                     reading.skip(place, "it has no title or text")
-                    spared += [known] if known else []
+                    skipped_ids += [known] if known else []
                     continue
                 if answer is not None:
                     answer = clean_text(self._answer(answer), "the answer")
@@ -85,7 +87,7 @@ class Converter:
                 if isinstance(error, NotUnicodeError) and not self._table.typed:
                     cause = f"it has bytes that are not {reading.encoding}; name the right encoding with --encoding"
                 reading.reject(place, cause, id_known=known is not None)
-                spared += [known] if known else []
+                skipped_ids += [known] if known else []
                 continue
             reading.rows += 1
             yield place, (known or derive_id(title, text, date), title, text, answer, date, metadata, not known)
@@ -94,7 +96,7 @@ class Converter:
         rows: list[dict[str, Any]] = [{} for _ in block.places]
         for key, cells in block.columns.items():
             if convert := self._metadata.get(key):
-                name = self._layout.metadata[key]
+                name = self._mapping.metadata[key]
                 for row, cell in zip(rows, cells, strict=True):
                     if cell or cell == 0:
                         row[name] = convert(cell)
@@ -108,7 +110,7 @@ class Converter:
         if isinstance(cell, str):
             if not cell or cell.isspace():
                 return None
-            if self._pointed_ids:
+            if self._float_ids:
                 cell = cell.removesuffix(".0")
             elif "+" in cell and not self._table.typed and _ROUNDED_ID.fullmatch(cell):
                 raise ValueError(f"a spreadsheet has rounded the id to {quoted(cell)}; export the column as text")
@@ -116,7 +118,7 @@ class Converter:
 
     def _answer(self, cell: Any) -> str | None:
         answer = _one(cell, -1)
-        return _COMMENT_HEAD.sub("", answer) if answer and self._layout.fields["answer"] != "answer" else answer
+        return _COMMENT_HEAD.sub("", answer) if answer and self._mapping.fields["answer"] != "answer" else answer
 
     def _with_own(self, metadata: dict[str, Any], own: object) -> dict[str, Any]:
         """The metadata from other columns, joined with the row's own metadata object."""
@@ -135,7 +137,7 @@ def _text(cell: Any) -> str | None:
         raise ValueError(f"{quoted(cell)} stands where text is expected")
     if cell is None:
         return None
-    return str(whole(cell) if isinstance(cell, float) else cell)
+    return str(int_if_whole(cell) if isinstance(cell, float) else cell)
 
 
 def _one(cell: Any, index: int) -> str | None:

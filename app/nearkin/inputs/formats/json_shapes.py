@@ -6,7 +6,7 @@ from typing import IO, Any
 
 import ijson
 
-from nearkin.inputs.names import fields_named, has_words, plain
+from nearkin.inputs.columns.names import fields_named, has_text, name_key
 from nearkin.inputs.options import InputOptions
 from nearkin.inputs.paging import Page, read_page
 
@@ -21,7 +21,7 @@ _WRAPPER = re.compile(
 def is_usual_wrapper(prefix: str) -> bool:
     """Whether an ijson prefix is that of an array under a name such as `tickets` or `results`."""
     *path, _ = prefix.split(".")
-    return bool(path) and "metadata" not in path and _WRAPPER.fullmatch(plain(path[-1])) is not None
+    return bool(path) and "metadata" not in path and _WRAPPER.fullmatch(name_key(path[-1])) is not None
 
 
 def find_records(stream: IO[bytes], options: InputOptions) -> tuple[list[str], list[str]]:
@@ -50,11 +50,11 @@ def find_records(stream: IO[bytes], options: InputOptions) -> tuple[list[str], l
             elif event == "end_map" and not prefix:
                 break
     fields = fields_named(own, options)
-    worded = [prefix for prefix, keys in arrays.items() if has_words(fields_named(keys, options))]
+    worded = [prefix for prefix, keys in arrays.items() if has_text(fields_named(keys, options))]
     usual = list(filter(is_usual_wrapper, worded))
-    if empty and not arrays and not has_words(fields):
+    if empty and not arrays and not has_text(fields):
         return empty[:1], []
-    if not arrays or (has_words(fields) and ("id" in fields or not usual)):
+    if not arrays or (has_text(fields) and ("id" in fields or not usual)):
         return [""], []
     chosen = usual or worded or [max(arrays, key=lambda prefix: len(arrays[prefix]))]
     return chosen, [prefix for prefix in arrays if prefix not in chosen]
@@ -79,17 +79,17 @@ def read_pages(stream: IO[bytes], source: str) -> list[Page]:
     return pages
 
 
-def unfold(top: Any, options: InputOptions) -> list[Any]:
+def split_object(top: Any, options: InputOptions) -> list[Any]:
     """The records in an object with no array of them: a data frame by columns, records by id, or itself."""
     if not isinstance(top, dict) or not top:
         return [top]
     values = list(top.values())
-    if has_words(fields_named(top, options)):
+    if has_text(fields_named(top, options)):
         if all(isinstance(value, list) and len(value) == len(values[0]) for value in values):
             return [dict(zip(top, row, strict=True)) for row in zip(*values, strict=True)]
         if all(isinstance(value, dict) and value.keys() == values[0].keys() for value in values):
             return [{name: column[row] for name, column in top.items()} for row in values[0]]
-    elif all(isinstance(value, dict) and has_words(fields_named(value, options)) for value in values):
+    elif all(isinstance(value, dict) and has_text(fields_named(value, options)) for value in values):
         return (
             [value if "id" in fields_named(value, options) else {"id": key} | value for key, value in top.items()]
             if len(top) > 1

@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from nearkin.documents.document import MAX_METADATA_DEPTH, normalize_key
-from nearkin.inputs.columns import OBJECTS
+from nearkin.inputs.columns.mapping import METADATA_COLUMN
 
 _INLINE_NODES = ("text", "mention", "emoji", "inlineCard", "status", "date")
 
@@ -18,14 +18,14 @@ def flatten(record: dict[str, Any]) -> dict[str, Any]:
     """
     flat: dict[str, Any] = {}
     for key, value in record.items():
-        if isinstance(value, dict) and normalize_key(key) == OBJECTS:
+        if isinstance(value, dict) and normalize_key(key) == METADATA_COLUMN:
             flat[key] = as_json(value)
         else:
-            _spread(flat, key, value, 1)
+            _flatten_into(flat, key, value, 1)
     return flat
 
 
-def _spread(flat: dict[str, Any], name: str, value: Any, depth: int) -> None:
+def _flatten_into(flat: dict[str, Any], name: str, value: Any, depth: int) -> None:
     _check(depth)
     if isinstance(value, dict):
         if value.get("type") == "doc" and "content" in value:
@@ -33,11 +33,11 @@ def _spread(flat: dict[str, Any], name: str, value: Any, depth: int) -> None:
             return
         for key, item in value.items():
             # MongoDB wraps typed values, as in {"$oid": "…"}.
-            _spread(flat, name if len(value) == 1 and key.startswith("$") else f"{name}.{key}", item, depth + 1)
+            _flatten_into(flat, name if len(value) == 1 and key.startswith("$") else f"{name}.{key}", item, depth + 1)
     elif isinstance(value, list) and any(isinstance(item, dict) for item in value):
         items: list[dict[str, Any]] = [{} for _ in value]
         for item, part in zip(items, value, strict=True):
-            _spread(item, name, part, depth + 1)
+            _flatten_into(item, name, part, depth + 1)
         for key in dict.fromkeys(key for item in items for key in item):
             # Gaps stay as nulls, so that the lists of one array's keys still line up.
             values = [item.get(key) for item in items]

@@ -80,13 +80,13 @@ def unwrapped(name: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def plain(name: str) -> str:
+def name_key(name: str) -> str:
     """A name without case, spacing, punctuation or diacritics."""
     return _NOISE.sub("", unicodedata.normalize("NFD", name.casefold()))
 
 
 _RANKS = {
-    plain(name): (field, rank)
+    name_key(name): (field, rank)
     for field, groups in _GROUPS.items()
     for rank, group in enumerate(groups)
     for name in group.split(", ")
@@ -98,24 +98,24 @@ def recognise(name: str) -> tuple[str, int] | None:
     if len(name) > 80:
         return None
     name = _REMARK.sub("", unwrapped(name.strip().casefold())).replace("._", ". ")
-    found = _RANKS.get(plain(name))
+    found = _RANKS.get(name_key(name))
     # `user.id` and `post.title` describe something that the record refers to; `article.body` is OTRS's own text.
-    return None if re.search(r"\w\.(?:\w{3}|id)", name) and plain(name) != "articlebody" else found
+    return None if re.search(r"\w\.(?:\w{3}|id)", name) and name_key(name) != "articlebody" else found
 
 
 def fields_named(names: Iterable[object], options: InputOptions) -> set[str]:
     """The fields for which these names offer a column."""
-    chosen = {plain(name): field for field in FIELDS if (name := getattr(options, f"{field}_field"))}
+    chosen = {name_key(name): field for field in FIELDS if (name := getattr(options, f"{field}_field"))}
     fields = set()
     for name in names:
         if isinstance(name, str) and 0 < len(name) <= 200:
-            if plain(name) in chosen:
-                fields.add(chosen[plain(name)])
+            if name_key(name) in chosen:
+                fields.add(chosen[name_key(name)])
             elif found := recognise(name):
                 fields.add(found[0])
     return fields
 
 
-def has_words(fields: set[str]) -> bool:
+def has_text(fields: set[str]) -> bool:
     """Whether there is something to match on."""
     return "title" in fields or "text" in fields

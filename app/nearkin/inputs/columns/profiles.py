@@ -3,10 +3,10 @@
 import re
 from typing import Any
 
-from nearkin.inputs.date_formats import DateEvidence
-from nearkin.inputs.number_formats import NumberEvidence
+from nearkin.inputs.columns.date_formats import DateProfile
+from nearkin.inputs.columns.number_formats import NumberProfile
 
-TRUTHS = {"true": True, "false": False, "истина": True, "ложь": False}
+BOOLEANS = {"true": True, "false": False, "истина": True, "ложь": False}
 PLACEHOLDER = re.compile(r"[-–—?\s]*|n/?a|nan|nat|null|none|\\n|#[\w/]+[!?]?|н/д|0000-00-00.*", re.IGNORECASE)
 """What exports write where there is no value."""
 
@@ -21,12 +21,12 @@ class Profile:
         self.filled = False
         self.lists = False
         self.objects = False
-        self.truths = True
+        self.booleans = True
         """Whether every value is a word for true or false."""
-        self.pointed = True
+        self.whole_floats = True
         """Whether every value is like 12.0, as pandas writes whole numbers in a column with gaps."""
-        self.dates = DateEvidence()
-        self.numbers = NumberEvidence()
+        self.dates = DateProfile()
+        self.numbers = NumberProfile()
         self._texts = self._characters = self._spaces = 0
 
     def add(self, cells: list[Any]) -> None:
@@ -45,15 +45,15 @@ class Profile:
             self._texts += len(texts)
             self._characters += sum(map(len, texts))
             self._spaces += sum(text.count(" ") for text in texts)
-        if self.numbers.misses > self.numbers.hits + 100 and self.dates.misses > self.dates.hits + 100:
+        if self.numbers.mismatches > self.numbers.matches + 100 and self.dates.mismatches > self.dates.matches + 100:
             return
         distinct = dict.fromkeys(cell[: _SHORT + 1] if isinstance(cell, str) else cell for cell in cells)
         distinct.pop(None, None)
         distinct.pop("", None)
         self.filled |= bool(distinct)
         values = [value for value in distinct if not (isinstance(value, str) and PLACEHOLDER.fullmatch(value))]
-        self.truths = self.truths and all(str(value).lower() in TRUTHS for value in values)
-        self.pointed = self.pointed and all(re.fullmatch(r"\d+\.0", str(value)) for value in values)
+        self.booleans = self.booleans and all(str(value).lower() in BOOLEANS for value in values)
+        self.whole_floats = self.whole_floats and all(re.fullmatch(r"\d+\.0", str(value)) for value in values)
         self.dates.add(values)
         self.numbers.add(values)
 

@@ -17,10 +17,10 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
+from nearkin.inputs.columns.number_formats import int_if_whole
 from nearkin.inputs.errors import InputError, listed, quoted
-from nearkin.inputs.grid import HEADER_ROWS, Line, find_header, grid_blocks
-from nearkin.inputs.nested import as_json
-from nearkin.inputs.number_formats import whole
+from nearkin.inputs.formats.grid import HEADER_ROWS, Line, find_header, grid_blocks
+from nearkin.inputs.formats.nested import as_json
 from nearkin.inputs.options import InputOptions
 from nearkin.inputs.reading import Reading
 from nearkin.inputs.sources import File
@@ -82,7 +82,7 @@ def _lines(sheet: CalamineSheet, paddings: dict[tuple[int, int], int], table: Ta
                 cells.append(cell.strip().replace("\r\n", "\n"))
             elif isinstance(cell, float):
                 width = paddings.get((number, last_column + 2 - len(row) + index))
-                cells.append(str(whole(cell)).zfill(width) if width else whole(cell))
+                cells.append(str(int_if_whole(cell)).zfill(width) if width else int_if_whole(cell))
             else:
                 cells.append(f"{cell}T00:00:00" if type(cell) is date and index in timed else as_json(cell))
         table.done = number / (sheet.total_height + 1)

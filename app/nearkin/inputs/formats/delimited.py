@@ -11,14 +11,14 @@ from typing import Any, NamedTuple, TextIO
 from nearkin.documents.document import MAX_TEXT_LENGTH
 from nearkin.inputs.decoding import open_text
 from nearkin.inputs.errors import InputError
-from nearkin.inputs.grid import HEADER_ROWS, Line, find_header, grid_blocks
+from nearkin.inputs.formats.grid import HEADER_ROWS, Line, find_header, grid_blocks
 from nearkin.inputs.options import InputOptions
 from nearkin.inputs.reading import Reading
 from nearkin.inputs.sources import File
 from nearkin.inputs.tables import MAX_ROW_SIZE, Block, Table
 
 _ONE_COLUMN = "\x1f"
-_FORMS = {
+_FORMATS = {
     ",": "CSV",
     ";": "CSV with semicolons",
     "\t": "TSV",
@@ -64,7 +64,7 @@ def _try(start: str, delimiter: str, escape: str | None, options: InputOptions) 
 
 def delimited_table(file: File, encoding: str, dialect: Dialect, options: InputOptions) -> Table:
     """The file's table. Rows are numbered by the line on which they start."""
-    form = _FORMS.get(dialect.delimiter, "CSV")
+    form = _FORMATS.get(dialect.delimiter, "CSV")
     table = Table(Reading(file.name, form, encoding, "line", skip_bad_rows=options.skip_bad_rows))
 
     def reject(number: int, cause: str) -> None:
@@ -111,7 +111,7 @@ def _lines(text: TextIO, dialect: Dialect, reject: Callable[[int, str], None], t
                 taken.clear()
             return
         except csv.Error as error:
-            if mended := _despite_quotes(taken, dialect, style):
+            if mended := _parse_leniently(taken, dialect, style):
                 yield number, list(map(str.strip, mended)), size
             else:
                 reject(number, _cause(error))
@@ -126,7 +126,7 @@ def _is_quoted(last_cell: str, lines: list[str]) -> bool:
     return row.endswith('"') and not (last_cell.endswith('"') and row.endswith(last_cell))
 
 
-def _despite_quotes(lines: list[str], dialect: Dialect, style: dict[str, Any]) -> list[str] | None:
+def _parse_leniently(lines: list[str], dialect: Dialect, style: dict[str, Any]) -> list[str] | None:
     """The cells of a line that has spaces after a closing quote, or whose quotes are just part of its text."""
     line, mark = lines[0].rstrip("\n"), dialect.delimiter
     if len(line) > MAX_TEXT_LENGTH:

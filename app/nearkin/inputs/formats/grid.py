@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
-from nearkin.inputs.date_formats import split_zone
+from nearkin.inputs.columns.date_formats import split_zone
+from nearkin.inputs.columns.names import fields_named, has_text, recognise
 from nearkin.inputs.errors import InputError, MissingColumnError, quoted
-from nearkin.inputs.names import fields_named, has_words, recognise
 from nearkin.inputs.options import InputOptions
 from nearkin.inputs.tables import BLOCK_ROWS, BLOCK_SIZE, Block, Table
 
@@ -39,10 +39,10 @@ def find_header(rows: Sequence[list[Any]], options: InputOptions) -> tuple[int, 
     for index, cells in enumerate(rows):
         fields = fields_named(cells, options)
         # One telling word may be a value, such as the type "Question", unless all that stands above it is narrower.
-        credible = has_words(fields) and (len(fields) > 1 or _filled(cells) > widest)
+        credible = has_text(fields) and (len(fields) > 1 or _filled(cells) > widest)
         # A later row takes over only if it is plainly the better header: wider, or made of nothing but known names.
-        plainer = best is not None and (_filled(cells) > _filled(rows[best[0]]) or len(fields) == _filled(cells))
-        if credible and (best is None or (plainer and len(fields) > len(best[1]))):
+        better = best is not None and (_filled(cells) > _filled(rows[best[0]]) or len(fields) == _filled(cells))
+        if credible and (best is None or (better and len(fields) > len(best[1]))):
             best = index, fields
         widest = max(widest, _filled(cells))
     return best or (next((index for index, cells in enumerate(rows) if _filled(cells) * 2 > widest), 0), set())

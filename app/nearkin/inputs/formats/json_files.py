@@ -13,11 +13,11 @@ import ijson
 import orjson
 
 from nearkin.documents.document import MAX_METADATA_DEPTH
+from nearkin.inputs.columns.names import fields_named, has_text
 from nearkin.inputs.decoding import open_text
 from nearkin.inputs.errors import InputError, listed
-from nearkin.inputs.json_shapes import UNREADABLE, find_records, is_usual_wrapper, read_pages, unfold
-from nearkin.inputs.names import fields_named, has_words
-from nearkin.inputs.nested import flatten
+from nearkin.inputs.formats.json_shapes import UNREADABLE, find_records, is_usual_wrapper, read_pages, split_object
+from nearkin.inputs.formats.nested import flatten
 from nearkin.inputs.options import InputOptions
 from nearkin.inputs.reading import Reading
 from nearkin.inputs.sources import File
@@ -38,7 +38,7 @@ _LONE_SURROGATE = re.compile(rb"(?<!\\)(?:\\\\)*(?:\\u[dD][89abAB]\w\w\\u[dD][c-
 def json_table(file: File, encoding: str, options: InputOptions) -> Table:
     """The file's records as a table."""
     reading = Reading(file.name, "JSON Lines", encoding, "line", skip_bad_rows=options.skip_bad_rows)
-    table = Table(reading, typed=True, whole=True)
+    table = Table(reading, typed=True, replaces=True)
     if _is_lines(file, encoding, options):
         records = _lines(file, table)
     else:
@@ -48,7 +48,7 @@ def json_table(file: File, encoding: str, options: InputOptions) -> Table:
     return table
 
 
-class _Recoded(io.RawIOBase):
+class _Utf8Stream(io.RawIOBase):
     """A text file as a stream of UTF-8."""
 
     def __init__(self, text: IO[str]) -> None:
@@ -73,7 +73,7 @@ def _utf8(file: File, encoding: str) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
             yield raw, raw
     else:
         with open_text(file.path, encoding) as text:
-            yield io.BufferedReader(_Recoded(text), 2**20), cast(IO[bytes], text.buffer)
+            yield io.BufferedReader(_Utf8Stream(text), 2**20), cast(IO[bytes], text.buffer)
 
 
 def _is_lines(file: File, encoding: str, options: InputOptions) -> bool:
@@ -91,12 +91,12 @@ def _is_lines(file: File, encoding: str, options: InputOptions) -> bool:
     except orjson.JSONDecodeError:
         whole_lines = second.startswith(b"{") and second.endswith(b"}") and not first.endswith((b"[", b","))
         return whole_lines or file.suffix in LINE_SUFFIXES
-    if not isinstance(record, dict) or (second and has_words(fields_named(record, options))):
+    if not isinstance(record, dict) or (second and has_text(fields_named(record, options))):
         return True
     prefixes = find_records(io.BytesIO(first), options)[0]
     if second:
         return not all(map(is_usual_wrapper, prefixes))
-    return prefixes == [""] and (file.suffix in LINE_SUFFIXES or unfold(record, options) == [record])
+    return prefixes == [""] and (file.suffix in LINE_SUFFIXES or split_object(record, options) == [record])
 
 
 def _lines(file: File, table: Table) -> Records:
@@ -150,7 +150,7 @@ def _line_fault(line: bytes, error: orjson.JSONDecodeError) -> str:
     return f"it is not valid JSON ({error.msg}, at character {error.pos + 1})"
 
 
-class _Watched:
+class _CheckedStream:
     """A stream that counts the bytes read since the last record, and notices lone surrogates, which ijson hides."""
 
     def __init__(self, stream: IO[bytes], name: str) -> None:
@@ -191,12 +191,12 @@ def _items(file: File, table: Table, options: InputOptions) -> Records:
     number = 0
     for prefix in prefixes:
         with _utf8(file, encoding) as (stream, raw):
-            watched = _Watched(stream, file.name)
-            items = ijson.items(watched, prefix, multiple_values=True)
+            checked = _CheckedStream(stream, file.name)
+            items = ijson.items(checked, prefix, multiple_values=True)
             try:
-                for item in items if prefix else (item for top in items for item in unfold(top, options)):
+                for item in items if prefix else (item for top in items for item in split_object(top, options)):
                     number += 1
-                    length, watched.size, table.done = watched.size, 0, raw.tell() / size
+                    length, checked.size, table.done = checked.size, 0, raw.tell() / size
                     try:
                         record = _flat(item)
                     except ValueError as error:

@@ -5,23 +5,23 @@ from collections.abc import Mapping, Set
 from dataclasses import dataclass
 
 from nearkin.documents.document import normalize_key
+from nearkin.inputs.columns.names import FIELDS, name_key, recognise, unwrapped
+from nearkin.inputs.columns.profiles import Profile
 from nearkin.inputs.errors import InputError, MissingColumnError, listed, quoted
-from nearkin.inputs.names import FIELDS, plain, recognise, unwrapped
 from nearkin.inputs.options import InputOptions
-from nearkin.inputs.profiles import Profile
 from nearkin.inputs.tables import Table
 
-OBJECTS = "metadata"
+METADATA_COLUMN = "metadata"
 """The column of a document's own metadata object, which is stored as it is."""
 
 # A column that is the id people know, where its companion shows that the file comes from Jira, GitHub or Zammad.
 _KNOWN_IDS = (("key", "fields.summary"), ("number", "html_url"), ("number", "article_count"))
-_VERDICTS = frozenset(map(plain, ("resolution", "решение", "sprendimas")))
+_VERDICTS = frozenset(map(name_key, ("resolution", "решение", "sprendimas")))
 _PROSE_LENGTH = 60
 
 
 @dataclass(frozen=True)
-class Layout:
+class ColumnMapping:
     """All names are folded."""
 
     fields: dict[str, str]
@@ -29,15 +29,17 @@ class Layout:
     metadata: dict[str, str]
     """The metadata key of each other column that is stored."""
     objects: bool
-    """Whether `OBJECTS` holds metadata objects."""
+    """Whether `METADATA_COLUMN` holds metadata objects."""
     dropped: frozenset[str]
 
 
-def lay_out(table: Table, profiles: Mapping[str, Profile], options: InputOptions, remembered: Set[str]) -> Layout:
+def map_columns(
+    table: Table, profiles: Mapping[str, Profile], options: InputOptions, remembered: Set[str]
+) -> ColumnMapping:
     """Chooses the columns and records the choice. Raises InputError where the names do not settle it."""
-    objects = OBJECTS in profiles and profiles[OBJECTS].objects
+    objects = METADATA_COLUMN in profiles and profiles[METADATA_COLUMN].objects
     dropped = {key for name in options.drop_field for key in table.names if _covers(name, key)}
-    free = [key for key in table.names if key not in dropped and not (objects and key == OBJECTS)]
+    free = [key for key in table.names if key not in dropped and not (objects and key == METADATA_COLUMN)]
     fields: dict[str, str] = {}
     open_fields = []
     for field in FIELDS:
@@ -70,26 +72,28 @@ def lay_out(table: Table, profiles: Mapping[str, Profile], options: InputOptions
     reading.fields = {
         field: table.labels.get(fields[field]) or table.names[fields[field]] for field in FIELDS if field in fields
     }
-    reading.metadata = [table.names[key] for key in table.names if key in metadata or (objects and key == OBJECTS)]
+    reading.metadata = [
+        table.names[key] for key in table.names if key in metadata or (objects and key == METADATA_COLUMN)
+    ]
     reading.dropped = [table.names[key] for key in table.names if key in dropped and key not in fields.values()]
     if "id" not in fields:
         reading.notes.append("There is no id column: ids are derived from the title, text and date.")
     undated = [table.names[key] for key in others if (recognise(key) or "-")[0] == "date"]
     if "date" in open_fields and "date" not in fields and undated:
         reading.notes.append(f"The documents have no date: the values in {listed(undated)} are not dates.")
-    return Layout(fields, metadata, objects and OBJECTS not in dropped, frozenset(dropped))
+    return ColumnMapping(fields, metadata, objects and METADATA_COLUMN not in dropped, frozenset(dropped))
 
 
 def is_dropped(key: str, options: InputOptions) -> bool:
     """Whether `--drop-field` names this key of a metadata object."""
-    return any(_covers(name, key) or _covers(name, f"{OBJECTS}.{key}") for name in options.drop_field)
+    return any(_covers(name, key) or _covers(name, f"{METADATA_COLUMN}.{key}") for name in options.drop_field)
 
 
 def _covers(name: str, key: str) -> bool:
     """Whether a name given by the user means this column, or an object that the column is part of."""
     wanted = normalize_key(name)
     return any(
-        (plain(spelled) or spelled) == (plain(wanted) or wanted) or spelled.startswith(f"{wanted}.")
+        (name_key(spelled) or spelled) == (name_key(wanted) or wanted) or spelled.startswith(f"{wanted}.")
         for spelled in (key, unwrapped(key))
     )
 
@@ -97,7 +101,7 @@ def _covers(name: str, key: str) -> bool:
 def _find(name: str, table: Table) -> str | None:
     if normalize_key(name) in table.names:
         return normalize_key(name)
-    return next((key for key in table.names if plain(name) in (plain(key), plain(unwrapped(key)))), None)
+    return next((key for key in table.names if name_key(name) in (name_key(key), name_key(unwrapped(key)))), None)
 
 
 def _recognise(field: str, candidates: list[str], table: Table, profiles: Mapping[str, Profile]) -> str | None:
@@ -131,7 +135,7 @@ def _plausible(field: str, key: str, table: Table, profile: Profile) -> bool:
         return profile.dates.could_date_documents
     if field == "id":
         return not profile.lists
-    if plain(unwrapped(key)) in _VERDICTS:
+    if name_key(unwrapped(key)) in _VERDICTS:
         # In Jira, and wherever it is a word or two, the resolution is a status such as "Done".
         jira = "fields.summary" in table.names or any(recognise(other) == ("id", 0) for other in table.names)
         return not jira and profile.length >= 16

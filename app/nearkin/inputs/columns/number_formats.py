@@ -23,7 +23,7 @@ _FULL_WIDTH = {code + 0xFEE0: code for code in b"0123456789.,-"}
 _NOT_DIGIT = re.compile(r"[^0-9]")
 
 
-def whole(number: float) -> int | float:
+def int_if_whole(number: float) -> int | float:
     """12.0 as 12, so that a number is the same whichever form it came in."""
     return int(number) if number.is_integer() and abs(number) <= 2**53 else number
 
@@ -39,7 +39,7 @@ def to_number(value: str, mark: str) -> int | float | None:
     digits = digits if digits.isdigit() else _NOT_DIGIT.sub("", digits)
     if len(digits) > _MAX_DIGITS or len(digits + (fraction or "").rstrip("0")) > 22:
         return None
-    return whole(float(f"{'-' if sign else ''}{digits}.{fraction or 0}{exponent or ''}"))
+    return int_if_whole(float(f"{'-' if sign else ''}{digits}.{fraction or 0}{exponent or ''}"))
 
 
 def _bare(value: str) -> str:
@@ -49,16 +49,16 @@ def _bare(value: str) -> str:
     return f"-{negative[1] or negative[2]}" if negative else value
 
 
-class NumberEvidence:
+class NumberProfile:
     """What a column's values say about whether they are quantities, and about their decimal mark."""
 
     def __init__(self) -> None:
-        self.hits = 0
-        self.misses = 0
+        self.matches = 0
+        self.mismatches = 0
         self.codes = False
         """Whether some value, such as 0042, would not survive as a number."""
-        self.proofs: set[str] = set()
-        self.doubtful: str | None = None
+        self.unambiguous: set[str] = set()
+        self.ambiguous: str | None = None
         """A value that is another number under each decimal mark."""
         self.currencies: set[str] = set()
         self._decimals: set[int] = set()
@@ -67,29 +67,29 @@ class NumberEvidence:
     def add(self, values: Iterable[object]) -> None:
         """Takes distinct, non-empty values into account."""
         for value in values:
-            if self.misses > self.hits + 100:
+            if self.mismatches > self.matches + 100:
                 return
             if not isinstance(value, str):
-                self.hits += 1
+                self.matches += 1
             elif _CODE.fullmatch(value):
                 self.codes = True
-                self.misses += 1
+                self.mismatches += 1
             elif value.isascii() and value.isdigit():
-                self.hits += 1
+                self.matches += 1
             else:
-                self._weigh(value)
+                self._add_one(value)
 
-    def _weigh(self, value: str) -> None:
+    def _add_one(self, value: str) -> None:
         point, comma = to_number(value, "point"), to_number(value, "comma")
         if point is None and comma is None:
-            self.misses += 1
+            self.mismatches += 1
             return
-        self.hits += 1
+        self.matches += 1
         self.currencies.update(sign.lower() for sign in _CURRENCY.findall(value))
         if point is None or comma is None:
-            self.proofs.add("comma" if point is None else "point")
+            self.unambiguous.add("comma" if point is None else "point")
         elif point != comma:
-            self.doubtful = self.doubtful or value
+            self.ambiguous = self.ambiguous or value
         fraction = value.partition(".")[2]
         if comma is None and fraction.isdigit():
             self._decimals.add(len(fraction))
@@ -98,7 +98,7 @@ class NumberEvidence:
     @property
     def is_numeric(self) -> bool:
         """Whether most values are numbers."""
-        return self.hits > self.misses
+        return self.matches > self.mismatches
 
     @property
     def is_quantities(self) -> bool:
@@ -108,5 +108,5 @@ class NumberEvidence:
 
     def mark(self, of_other_columns: set[str]) -> str | None:
         """The column's decimal mark, or None if it is not settled."""
-        marks = self.proofs or (of_other_columns if self.doubtful else {"point"})
+        marks = self.unambiguous or (of_other_columns if self.ambiguous else {"point"})
         return next(iter(marks)) if len(marks) == 1 else None

@@ -6,9 +6,9 @@ from typing import Any
 
 import yaml
 
+from nearkin.inputs.columns.names import fields_named
 from nearkin.inputs.decoding import detect, open_text, sample
 from nearkin.inputs.markup import read_html
-from nearkin.inputs.names import fields_named
 from nearkin.inputs.options import InputOptions
 from nearkin.inputs.reading import Reading
 from nearkin.inputs.sources import File

@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from zoneinfo import ZoneInfo, available_timezones
 
 from nearkin.documents import dates
-from nearkin.inputs.names import plain
+from nearkin.inputs.columns.names import name_key
 
 _MONTH_NAMES = (
     "january январь января sausis sausio",
@@ -24,7 +24,7 @@ _MONTH_NAMES = (
     "december декабрь декабря gruodis gruodžio",
 )
 _MONTHS = {
-    plain(name[:length]): month
+    name_key(name[:length]): month
     for month, names in enumerate(_MONTH_NAMES, 1)
     for name in names.split()
     for length in range(3, len(name) + 1)
@@ -45,7 +45,7 @@ _FILLER = re.compile(
     r"|(?<![^\W\d])(?:г|года|m|d|of)\b"
 )
 _TOKEN = re.compile(r"[0-9]+|[^\W\d]+")
-_COUNT = re.compile(r"[0-9]{5,19}(?:[.,][0-9]+)?")
+_NUMBER = re.compile(r"[0-9]{5,19}(?:[.,][0-9]+)?")
 _VERSION = re.compile(r"\d\d?([. -])\d\d?\1\d\d")
 _NAMED_ZONE = re.compile(r"[\s(\[]+([A-Za-z]+/[\w/+-]+|UTC)[)\]]?$")
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
@@ -63,7 +63,7 @@ def split_zone(text: str) -> tuple[str, ZoneInfo | None]:
 
 
 def _split(value: str) -> tuple[str, str]:
-    """The day as it is spelled, and the time in ISO spelling ("" if there is none)."""
+    """The day as it is text, and the time in ISO spelling ("" if there is none)."""
     value = value.strip().lower()
     if value[:1].isalpha() and (ctime := _CTIME.fullmatch(value)):
         value = ctime[1] + ctime[3] + ctime[2]
@@ -85,7 +85,7 @@ def _split(value: str) -> tuple[str, str]:
 
 
 @lru_cache(maxsize=16_384)
-def _readings(day: str) -> dict[str, str]:
+def _candidates(day: str) -> dict[str, str]:
     """The ISO date that a day stands for under each order that fits it; the key is "" if no order is needed."""
     if found := _NUMERIC.fullmatch(day):
         first, _, second, third = found.groups()
@@ -97,15 +97,13 @@ def _readings(day: str) -> dict[str, str]:
     else:
         tokens = _TOKEN.findall(_FILLER.sub(" ", day))
         numbers = [token for token in tokens if token.isascii() and token.isdigit()]
-        months = [str(_MONTHS[plain(token)]) for token in tokens if plain(token) in _MONTHS]
+        months = [str(_MONTHS[name_key(token)]) for token in tokens if name_key(token) in _MONTHS]
         if len(tokens) != 3 or len(numbers) != 2 or len(months) != 1:
             return {}
         year, number = numbers if len(numbers[0]) == 4 else reversed(numbers)
         choices = {"": (year, months[0], number)}
-    spelled = {
-        order: f"{_full_year(year)}-{month:0>2}-{number:0>2}" for order, (year, month, number) in choices.items()
-    }
-    return {order: iso for order, iso in spelled.items() if len(iso) == 10 and dates.parse(iso)}
+    text = {order: f"{_full_year(year)}-{month:0>2}-{number:0>2}" for order, (year, month, number) in choices.items()}
+    return {order: iso for order, iso in text.items() if len(iso) == 10 and dates.parse(iso)}
 
 
 def _full_year(year: str) -> str:
@@ -120,87 +118,89 @@ def read_date(value: str, order: str, zone: tzinfo) -> str | None:
         return date
     value, named = split_zone(value)
     day, time = _split(value)
-    readings = _readings(day)
-    iso = readings.get("") or readings.get(order)
+    candidates = _candidates(day)
+    iso = candidates.get("") or candidates.get(order)
     return iso and dates.canonical(iso + time, named or zone)
 
 
-def count_to_iso(value: object) -> str | None:
+def number_to_iso(value: object) -> str | None:
     """A number that stands for a date: a spreadsheet's serial, 20260301, or Unix time from seconds to nanoseconds."""
-    spelled = str(value)
-    if not _COUNT.fullmatch(spelled):
+    text = str(value)
+    if not _NUMBER.fullmatch(text):
         return None
-    number = float(spelled.replace(",", "."))
+    number = float(text.replace(",", "."))
     if int(number) in _SERIALS:
         moment = _SPREADSHEET_EPOCH + timedelta(seconds=round(number * 86_400))
         return moment.date().isoformat() if number.is_integer() else moment.isoformat()
-    if len(spelled) in (8, 14) and spelled.isdigit() and spelled.startswith(("19", "20")):
-        day = f"{spelled[:4]}-{spelled[4:6]}-{spelled[6:8]}"
-        return day if len(spelled) == 8 else f"{day}T{spelled[8:10]}:{spelled[10:12]}:{spelled[12:]}"
+    if len(text) in (8, 14) and text.isdigit() and text.startswith(("19", "20")):
+        day = f"{text[:4]}-{text[4:6]}-{text[6:8]}"
+        return day if len(text) == 8 else f"{day}T{text[8:10]}:{text[10:12]}:{text[12:]}"
     for unit in (1, 1e3, 1e6, 1e9):
         if 1e8 <= number / unit < 1e10:
             return datetime.fromtimestamp(number / unit, UTC).isoformat()
     return None
 
 
-class DateEvidence:
+class DateProfile:
     """What a column's values say about whether they are dates, and in which order."""
 
     def __init__(self) -> None:
-        self.hits = 0
-        self.misses = 0
-        self.counts = 0
+        self.matches = 0
+        self.mismatches = 0
+        self.numbers = 0
         self.serials = 0
         self.versions = 0
-        self.proofs: dict[str, str] = {}
+        self.unambiguous: dict[str, str] = {}
         """For each order, a value that can be read in no other."""
-        self.doubtful: str | None = None
+        self.ambiguous: str | None = None
         """A value that reads differently day-first and month-first."""
         self.dotted = True
 
     def add(self, values: Iterable[object]) -> None:
         """Takes distinct, non-empty values into account."""
         for value in values:
-            if self.misses > self.hits + self.counts + 100:
+            if self.mismatches > self.matches + self.numbers + 100:
                 return
             if isinstance(value, str) and value[4:5] == "-" and dates.parse(value):
-                self.hits += 1
+                self.matches += 1
             elif (
-                isinstance(value, str) and len(value) <= 64 and (readings := _readings(_split(split_zone(value)[0])[0]))
+                isinstance(value, str)
+                and len(value) <= 64
+                and (candidates := _candidates(_split(split_zone(value)[0])[0]))
             ):
-                self.hits += 1
-                if "" not in readings:
-                    self._weigh(value, readings)
-            elif count_to_iso(value):
-                self.counts += 1
+                self.matches += 1
+                if "" not in candidates:
+                    self._add_one(value, candidates)
+            elif number_to_iso(value):
+                self.numbers += 1
                 self.serials += len(str(value).replace(",", ".").partition(".")[0]) == 5
             else:
-                self.misses += 1
+                self.mismatches += 1
 
-    def _weigh(self, value: str, readings: dict[str, str]) -> None:
+    def _add_one(self, value: str, candidates: dict[str, str]) -> None:
         self.versions += _VERSION.fullmatch(value) is not None
         self.dotted &= "." in value[:3]
-        day_first, month_first = readings.get("day-first"), readings.get("month-first")
+        day_first, month_first = candidates.get("day-first"), candidates.get("month-first")
         if day_first and month_first:
             if day_first != month_first:
-                self.doubtful = self.doubtful or value
+                self.ambiguous = self.ambiguous or value
         elif day_first or month_first:
-            self.proofs.setdefault("day-first" if day_first else "month-first", value)
+            self.unambiguous.setdefault("day-first" if day_first else "month-first", value)
 
     @property
     def could_date_documents(self) -> bool:
         """Whether most values are dates, or numbers that can stand for dates."""
-        return self.hits + self.counts > self.misses
+        return self.matches + self.numbers > self.mismatches
 
-    def is_dates(self, *, named_so: bool) -> bool:
+    def is_dates(self, *, date_name: bool) -> bool:
         """Whether most values are dates. One like 1.2.10 counts only in a column that is named for dates."""
-        doubts = 0 if named_so else self.versions
-        return self.hits - doubts > self.misses + self.counts + doubts
+        doubts = 0 if date_name else self.versions
+        return self.matches - doubts > self.mismatches + self.numbers + doubts
 
     def order(self, of_other_columns: set[str]) -> str | None:
         """The column's order, or None if it is not settled. Nobody writes 03.02.2026 for the second of March."""
-        if self.proofs:
-            return next(iter(self.proofs)) if len(self.proofs) == 1 else None
-        if self.doubtful is None or self.dotted:
+        if self.unambiguous:
+            return next(iter(self.unambiguous)) if len(self.unambiguous) == 1 else None
+        if self.ambiguous is None or self.dotted:
             return "day-first"
         return next(iter(of_other_columns)) if len(of_other_columns) == 1 else None

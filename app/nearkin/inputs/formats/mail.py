@@ -119,10 +119,10 @@ def _threads(entries: list[_Entry]) -> list[list[_Entry]]:
     for entry in entries:
         key = key_of(entry)
         threads.setdefault(root(key), {}).setdefault((key, entry.mail.date, entry.mail.subject), entry)
-    return [_opened(list(thread.values())) for thread in threads.values()]
+    return [_root_first(list(thread.values())) for thread in threads.values()]
 
 
-def _opened(thread: list[_Entry]) -> list[_Entry]:
+def _root_first(thread: list[_Entry]) -> list[_Entry]:
     """The thread with its opening message first, even if a wrong clock dates a reply before it."""
     ids = {entry.mail.id for entry in thread}
     first = next((entry for entry in thread if ids.isdisjoint(entry.mail.parents)), thread[0])
