@@ -10,14 +10,9 @@ from typing import NamedTuple
 
 from nearkin.inputs.decoding import MARK, detect
 from nearkin.inputs.markup import read_html
+from nearkin_engine.text.layout import own_words
 
 _QUOTED_HTML = "blockquote, .gmail_quote, .gmail_signature, .moz-cite-prefix, .moz-signature, .yahoo_quoted"
-_END_OF_REPLY = re.compile(
-    r"^(?:-- ?|_{20,}|-{2,} ?(?:original message|исходное сообщение|pradinis laiškas|originalus laiškas) ?-{2,}"
-    r"|\*?(?:from|от|nuo):.+\n\*?(?:sent|date|to|отправлено|дата|кому|išsiųsta|data|kam):.+)$",
-    re.IGNORECASE | re.MULTILINE,
-)
-_ATTRIBUTION = re.compile(r"(?:wrote|writes|пишет|писал\S*|rašė|@\S+)\s*:$|^\d.*\d:\d\d.*:$", re.IGNORECASE)
 _TRUNCATED = (errors.CloseBoundaryNotFoundDefect, errors.StartBoundaryNotFoundDefect, errors.InvalidBase64LengthDefect)
 
 
@@ -87,7 +82,7 @@ def body(message: Message, encoding: str | None, *, reply: bool = False) -> str:
     text = _text(message, encoding, reply).replace("\r\n", "\n").strip()
     if any(isinstance(defect, _TRUNCATED) for part in message.walk() for defect in part.defects):
         raise ValueError("a part of the message is cut short; the file may be truncated")
-    return _own_words(text) or text if reply else text
+    return own_words(text) or text if reply else text
 
 
 def _text(part: Message, encoding: str | None, reply: bool) -> str:
@@ -110,25 +105,3 @@ def _text(part: Message, encoding: str | None, reply: bool) -> str:
 def attachments(message: Message) -> list[str]:
     """The names of the attached files."""
     return [_header(name, None) for part in message.walk() if (name := part.get_filename())]
-
-
-def _own_words(text: str) -> str:
-    """This is stored and shown as an answer, so unlike the engine's cleaning it keeps the layout and the farewell."""
-    kept: list[str] = []
-    for line in _END_OF_REPLY.split(text, maxsplit=1)[0].split("\n"):
-        if line.startswith(">"):
-            _drop_attribution(kept)
-        else:
-            kept.append(line)
-    _drop_attribution(kept)
-    return "\n".join(kept).strip()
-
-
-def _drop_attribution(lines: list[str]) -> None:
-    """Removes a closing "On Monday, someone wrote:", which mail programs may wrap over two lines."""
-    while lines and not lines[-1].strip():
-        lines.pop()
-    if lines and len(lines[-1]) < 300 and _ATTRIBUTION.search(lines[-1].strip()):
-        last = lines.pop()
-        if lines and not re.search(r"\d:\d\d", last) and re.search(r"\d{4}.*\d:\d\d", lines[-1][:300]):
-            lines.pop()

@@ -13,13 +13,14 @@ from nearkin_engine.clusters.assignment import Clusters, Description
 from nearkin_engine.encoders.encoder import Encoder
 from nearkin_engine.encoders.pretrained import SentenceEncoder
 from nearkin_engine.model.confidence import Confidence
-from nearkin_engine.numeric.arrays import Hashes, Ints, map_arrays, save_arrays
+from nearkin_engine.numeric.arrays import Hashes, Ints, map_arrays, offsets_of, save_arrays
 from nearkin_engine.options import BuildOptions
 from nearkin_engine.records import Record
 from nearkin_engine.segments.rows import Rows
 from nearkin_engine.text import counting
 from nearkin_engine.text.analyser import Analyser, Analysis, Text
-from nearkin_engine.text.preparation import prepare, prepared
+from nearkin_engine.text.boilerplate import NO_BOILERPLATE, Boilerplate
+from nearkin_engine.text.preparation import Weighted, weighted
 from nearkin_engine.vectors.vectors import Vectors
 
 ARRAYS_FILE, SETTINGS_FILE, PRETRAINED_FOLDER = "model.arrays", "model.json", "pretrained"
@@ -46,6 +47,7 @@ class Model:
     encoder: Encoder
     clusters: Clusters
     confidence: Confidence
+    boilerplate: Boilerplate = NO_BOILERPLATE
 
     @classmethod
     def blank(cls, options: BuildOptions) -> Self:
@@ -61,13 +63,14 @@ class Model:
         analyser = Analyser.from_arrays(arrays, settings.options, settings.languages)
         sentences = SentenceEncoder(folder / PRETRAINED_FOLDER) if settings.options.encoder else None
         clusters = Clusters(settings.clusters, arrays["cluster_rule"], arrays["cluster_centres"])
-        return cls(Encoder.from_arrays(arrays, analyser, sentences), clusters, settings.confidence)
+        boilerplate = Boilerplate(arrays["boilerplate"]) if "boilerplate" in arrays else NO_BOILERPLATE
+        return cls(Encoder.from_arrays(arrays, analyser, sentences), clusters, settings.confidence, boilerplate)
 
     def save(self, folder: Path) -> None:
         """Writes all but the pretrained encoder, which is pinned in the folder beforehand."""
         clusters, analyser = self.clusters, self.analyser
         arrays = self.encoder.arrays() | {"cluster_rule": clusters.rule, "cluster_centres": clusters.centres}
-        save_arrays(folder / ARRAYS_FILE, arrays)
+        save_arrays(folder / ARRAYS_FILE, arrays | {"boilerplate": self.boilerplate.table})
         settings = _Settings(
             options=analyser.options,
             languages=list(analyser.languages),
@@ -86,18 +89,29 @@ class Model:
     def encode_query(
         self, text: Text, is_new: Callable[[int], bool] = lambda term: False, pretrained: NDArray[np.int8] | None = None
     ) -> tuple[Analysis, Vectors]:
-        texts = [prepare(text, self.analyser.options)]
+        message = weighted(text, self.analyser.options, self.boilerplate)
+        texts, weights = zip(*message.pieces(), strict=True)
         analysis = self.analyser.analyse(texts)
         self.analyser.correct(analysis, is_new)
-        counts = self.encoder.without_stray_trigrams(counting.count(self.analyser, analysis))
-        return analysis, self.encoder.encode(counts, self.encoder.embed(texts) if pretrained is None else pretrained)
+        counts = counting.count(self.analyser, analysis, np.array(weights, np.float32), np.array([0, len(texts)]))
+        if pretrained is None:
+            pretrained = self._embed([message])
+        return analysis, self.encoder.encode(self.encoder.without_stray_trigrams(counts), pretrained)
+
+    def _embed(self, messages: Sequence[Weighted]) -> NDArray[np.int8]:
+        if self.encoder.sentences is None:
+            return np.zeros((len(messages), 0), np.int8)
+        return self.encoder.embed([message.main for message in messages])
 
     def encode(self, records: Sequence[Record], pretrained: NDArray[np.int8] | None = None) -> Encoded:
         """`pretrained` spares the sentence encoder its work."""
-        texts = prepared(records, self.analyser.options)
-        analysis = self.analyser.analyse(texts)
-        pretrained = self.encoder.embed(texts) if pretrained is None else pretrained
-        vectors = self.encoder.encode(counting.count(self.analyser, analysis), pretrained)
+        options = self.analyser.options
+        messages = [weighted((record.title, record.text), options, self.boilerplate) for record in records]
+        pieces = [message.pieces() for message in messages]
+        analysis = self.analyser.analyse([text for own in pieces for text, _ in own])
+        weights = np.array([weight for own in pieces for _, weight in own], np.float32)
+        counts = counting.count(self.analyser, analysis, weights, offsets_of(list(map(len, pieces))))
+        vectors = self.encoder.encode(counts, self._embed(messages) if pretrained is None else pretrained)
         forms, first = np.unique(analysis.tokens.forms[analysis.out_of_vocabulary], return_index=True)
         rows = Rows.of(records, vectors, self.clusters.assign(vectors))
         return Encoded(rows, forms, analysis.terms[analysis.out_of_vocabulary[first]])

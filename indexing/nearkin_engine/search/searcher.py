@@ -13,7 +13,7 @@ from nearkin_engine.search.collapse import collapse
 from nearkin_engine.search.explanation import corrections_of, reasons_for
 from nearkin_engine.search.snapshot import Snapshot
 from nearkin_engine.segments.rows import NO_CLUSTER
-from nearkin_engine.text.analyser import Analyser, Analysis
+from nearkin_engine.text.analyser import Analysis
 from nearkin_engine.text.features import UNKNOWN
 from nearkin_engine.text.passages import best_passages
 from nearkin_engine.vectors.vectors import Vectors
@@ -33,7 +33,7 @@ class Result:
     hits: list[Hit]
     cluster: int | None
     confidence: float
-    _analyser: Analyser
+    _model: Model
     _analysis: Analysis
     vector: Vectors
     _marked: bool
@@ -44,7 +44,8 @@ class Result:
     def passages(self, texts: Sequence[str | bytes]) -> list[Passage]:
         """The part of each text that best matches the query; with `explain`, the matching words are marked."""
         vector, utf8 = self.vector, [text.encode() if isinstance(text, str) else text for text in texts]
-        return best_passages(utf8, self._analyser, self._analysis, vector.features, vector.weights, self._marked)
+        readers = self._model.analyser, self._model.boilerplate
+        return best_passages(utf8, *readers, self._analysis, vector.features, vector.weights, self._marked)
 
 
 class Searcher:
@@ -102,7 +103,7 @@ class Searcher:
         hits = hits[: query.k if confidence >= (query.min_confidence or 0) else 0]
         if query.min_score is not None:
             hits = [hit for hit in hits if hit.score >= query.min_score]
-        result = Result(hits, cluster, confidence, model.analyser, analysis, vector, query.explain)
+        result = Result(hits, cluster, confidence, model, analysis, vector, query.explain)
         if query.explain:
             _explain(result, snapshot, analysis, vector)
             result.matched = [(0, len(query.text))] if query.text else []

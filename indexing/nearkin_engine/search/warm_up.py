@@ -10,6 +10,8 @@ from nearkin_engine.results import Query
 from nearkin_engine.search.searcher import Searcher
 from nearkin_engine.segments.selection import Selection
 from nearkin_engine.text import counting
+from nearkin_engine.text.boilerplate import Boilerplate
+from nearkin_engine.text.sentences import sentences_of, utf8_of
 
 
 def warm_up() -> None:
@@ -21,6 +23,7 @@ def warm_up() -> None:
     searcher.search(Query(text="warm", collapse=True, explain=True)).passages([text])
     # What only a trained model or a build's segment calls.
     model = searcher.snapshot.model
+    Boilerplate.of(sentences_of(text)[1]).spans_in(utf8_of(text))
     analysis, vector = model.encode_query(("", text))
     counting.trigrams_of(model.analyser, analysis.tokens, analysis.terms)
     strongest(vector.floats(), model.clusters.rule)

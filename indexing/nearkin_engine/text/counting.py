@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from nearkin_engine.numeric.arrays import Hashes, Ints
+from nearkin_engine.numeric.arrays import Floats, Hashes, Ints
 from nearkin_engine.numeric.hashtable import make_table, table_items
 from nearkin_engine.text import typos
 from nearkin_engine.text.analyser import Analyser, Analysis
@@ -20,7 +20,8 @@ def trigrams_of(analyser: Analyser, tokens: Tokens, terms: Ints) -> tuple[Hashes
     return trigram_keys(tokens.codes, *spans, terms, tokens.offsets, analyser.folding, analyser.first_code)
 
 
-def count(analyser: Analyser, analysis: Analysis) -> Counts:
+def count(analyser: Analyser, analysis: Analysis, weights: Floats | None = None, groups: Ints | None = None) -> Counts:
+    """A row for each analysed text or, with `groups`, for the texts from `groups[i]` to `groups[i + 1]` together."""
     tokens, terms = analysis.tokens, analysis.terms
     boosts, offsets = tokens.boosts, tokens.offsets
     trigrams, trigram_offsets = _NOTHING, np.zeros(len(offsets), np.int64)
@@ -31,7 +32,9 @@ def count(analyser: Analyser, analysis: Analysis) -> Counts:
         terms, boosts, offsets = typos.with_corrections(
             terms, boosts, offsets, analysis.corrected, analysis.corrections
         )
-    return Counts(*count_features(terms, boosts, offsets, trigrams, trigram_offsets))
+    weights = np.ones(len(offsets) - 1, np.float32) if weights is None else weights
+    groups = np.arange(len(offsets)) if groups is None else groups
+    return Counts(*count_features((terms, boosts, offsets), (trigrams, trigram_offsets), weights, groups))
 
 
 def with_trigrams(analyser: Analyser, tokens: Tokens, terms: Ints) -> tuple[Analyser, int]:

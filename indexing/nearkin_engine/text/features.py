@@ -4,7 +4,7 @@ A model numbers what it knows from zero: words, then codes (numbers, versions, e
 trigrams. Whatever it does not know is hashed above UNKNOWN, with its kind, and can still be matched.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,6 +19,8 @@ _KIND_SHIFT = 29
 UNKNOWN_TRIGRAM = UNKNOWN + (TRIGRAM << _KIND_SHIFT)
 _SUBWORD_WORDS = 40
 _SPACE = 32
+_FAINT = 0.101
+"""A piece of text with no more weight than this gives no sub-words, which would only lengthen the postings."""
 
 
 class Counts(NamedTuple):
@@ -71,25 +73,30 @@ def trigram_keys(
 
 
 @kernel
-def count_features(
-    terms: Ints, boosts: Floats, term_offsets: Ints, trigrams: Ints, trigram_offsets: Ints
-) -> tuple[Ints, Features, Floats]:
-    features = np.empty(len(terms) + len(trigrams), np.uint32)
+def count_features(terms: Any, trigrams: Any, weights: Floats, groups: Ints) -> tuple[Ints, Features, Floats]:
+    """The fields of `Counts`. Row i sums the pieces from `groups[i]` to `groups[i + 1]`, each times its weight.
+
+    `terms` holds the tokens' features, their boosts and each piece's offsets; `trigrams` the same without boosts.
+    """
+    term_features, boosts, term_offsets = terms
+    trigram_features, trigram_offsets = trigrams
+    features = np.empty(len(term_features) + len(trigram_features), np.uint32)
     values = np.zeros(len(features), np.float32)
-    offsets = np.zeros(len(term_offsets), np.int64)
+    offsets = np.zeros(len(groups), np.int64)
     count = 0
-    for text in range(len(offsets) - 1):
-        term_count = term_offsets[text + 1] - term_offsets[text]
-        total = term_count + trigram_offsets[text + 1] - trigram_offsets[text]
+    for row in range(len(groups) - 1):
+        first, last = groups[row], groups[row + 1]
+        total = term_offsets[last] - term_offsets[first] + trigram_offsets[last] - trigram_offsets[first]
         positions = empty_table(total)
-        for i in range(total):
-            if i < term_count:
-                feature, boost = terms[term_offsets[text] + i], boosts[term_offsets[text] + i]
-            else:
-                feature, boost = trigrams[trigram_offsets[text] + i - term_count], np.float32(1)
-            place = insert(positions, np.uint64(feature), count)
-            features[place] = feature
-            values[place] += boost
-            count += place == count
-        offsets[text + 1] = count
+        for is_trigram in range(2):
+            source, bounds = (trigram_features, trigram_offsets) if is_trigram else (term_features, term_offsets)
+            for piece in range(first, last):
+                if weights[piece] <= _FAINT * is_trigram:
+                    continue
+                for i in range(bounds[piece], bounds[piece + 1]):
+                    position = insert(positions, np.uint64(source[i]), count)
+                    features[position] = source[i]
+                    values[position] += weights[piece] if is_trigram else weights[piece] * boosts[i]
+                    count += position == count
+        offsets[row + 1] = count
     return offsets, features[:count], values[:count]

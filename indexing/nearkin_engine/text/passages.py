@@ -12,7 +12,10 @@ from nearkin_engine.numeric.heap import floor_of
 from nearkin_engine.numeric.kernels import int64, kernel
 from nearkin_engine.results import Passage
 from nearkin_engine.text.analyser import Analyser, Analysis
-from nearkin_engine.text.cleaning import without_quotations
+from nearkin_engine.text.boilerplate import Boilerplate
+from nearkin_engine.text.layout import may_be_mail
+from nearkin_engine.text.markup import may_hold_markup, without_markup
+from nearkin_engine.text.preparation import main_text
 from nearkin_engine.text.stop_words import ALL_STOP_WORDS
 from nearkin_engine.text.tokens import Folding, folded
 from nearkin_engine.text.utf8 import MARGIN, Bytes, code_at, is_inner, moved, read_word, word_starts
@@ -20,6 +23,9 @@ from nearkin_engine.text.utf8 import MARGIN, Bytes, code_at, is_inner, moved, re
 _LENGTH = 240
 _LEAD_IN = 80
 _BOOK, _PAGES = 200_000, 8000
+_OVERHANG = 200
+"""A sentence that a passage cuts short ends within so many bytes, as a rule."""
+_MAIN_SHARE = 0.25
 _MARKED_SHARE = 0.2
 _SOUGHT_WORDS = 40
 _SIEVE = 1 << 15
@@ -27,22 +33,43 @@ _SENTENCE_ENDS = tuple(map(ord, ".!?…"))
 
 
 def best_passages(
-    texts: Sequence[bytes], analyser: Analyser, query: Analysis, features: Features, weights: Array, marked: bool
+    texts: Sequence[bytes],
+    analyser: Analyser,
+    boilerplate: Boilerplate,
+    query: Analysis,
+    features: Features,
+    weights: Array,
+    marked: bool,
 ) -> list[Passage]:
-    """About 240 characters of each UTF-8 text. `features` and `weights` are the query's sparse vector."""
+    """About 240 characters of each UTF-8 text. `features` and `weights` are the query's sparse vector.
+
+    A passage comes from the main text, unless a quotation, a signature or boilerplate holds nearly all of the match.
+    """
     tokens = query.tokens
     words = tokens.codes, tokens.starts, tokens.ends, tokens.forms, query.terms
     sought = analyser.folding, analyser.lexicon, (*words, query.corrections, query.spellings, features, weights)
     if analyser.options.strip_markup:
-        texts = [without_quotations(_surroundings(text, sought) if len(text) > _BOOK else text) for text in texts]
+        texts = [_surroundings(text, sought) if len(text) > _BOOK else text for text in texts]
+        texts = [without_markup(text.decode()).encode() if may_hold_markup(text) else text for text in texts]
     joined, spans = _search(texts, sought)
-    snippets = []
-    for start, end, cut_before, cut_after, untidy in spans:
-        snippet = " ".join(joined[start:end].decode().split()) if untidy else joined[start:end].decode().strip()
-        snippets.append("… " * cut_before + snippet + " …" * cut_after)
+    snippets = [_snippet(joined, span) for span in spans]
+    if analyser.options.strip_markup:
+        habitual = boilerplate.among([joined[start : end + _OVERHANG * more] for start, end, _, more, *_ in spans])
+        if mixed := [number for number, text in enumerate(texts) if number in habitual or may_be_mail(text)]:
+            mains = [main_text(texts[number].decode(), boilerplate).encode() for number in mixed]
+            joined, main_spans = _search(mains, sought)
+            for number, span in zip(mixed, main_spans, strict=True):
+                if span[-1] >= _MAIN_SHARE * spans[number][-1]:
+                    snippets[number] = _snippet(joined, span)
     if not marked:
         return [Passage(snippet, []) for snippet in snippets]
     return list(map(Passage, snippets, _marks(snippets, analyser, features, weights), strict=True))
+
+
+def _snippet(joined: bytearray, span: list[int]) -> str:
+    start, end, cut_before, cut_after, untidy, _ = span
+    snippet = " ".join(joined[start:end].decode().split()) if untidy else joined[start:end].decode().strip()
+    return "… " * cut_before + snippet + " …" * cut_after
 
 
 def _search(texts: Sequence[bytes], sought: tuple[Any, ...]) -> tuple[bytearray, list[list[int]]]:
@@ -76,20 +103,22 @@ def _marks(snippets: list[str], analyser: Analyser, features: Features, weights:
 
 @kernel
 def _best_spans(text: Bytes, bounds: Ints, folding: Folding, lexicon: Hashes, query: Any) -> Ints:
-    """For each text: its passage's start and end, whether text comes before and after, and whether it is `_untidy`."""
+    """For each text: its passage's start and end, whether text comes before and after, whether it is `_untidy`, and
+    the weight of its match.
+    """
     starts, positions = _matches(text, folding, lexicon, query)
-    spans = np.empty((len(bounds) - 1, 5), np.int64)
+    spans = np.empty((len(bounds) - 1, 6), np.int64)
     last = 0
     for number in range(len(spans)):
         first, top, bottom = last, bounds[number], bounds[number + 1] - 1
         while last < len(starts) and starts[last] < bottom:
             last += 1
         start, end = top, moved(text, top, int64(_LENGTH), bottom)
+        # The script of the first characters tells how many bytes a window has.
+        width = (end - top) * (_LENGTH - _LEAD_IN) // _LENGTH if end < bottom else end - top
+        window, spans[number, 5] = _best_window(positions[first:last], query[-1], starts[first:last], width)
         if end < bottom:
-            # The script of the first characters tells how many bytes a window has.
-            width = (end - top) * (_LENGTH - _LEAD_IN) // _LENGTH
-            window = max(top, _best_window(positions[first:last], query[-1], starts[first:last], width))
-            start, end = _span(text, top, bottom, window)
+            start, end = _span(text, top, bottom, max(top, window))
         for column, value in enumerate((start, end, int64(start > top), int64(end < bottom))):
             spans[number, column] = value
         spans[number, 4] = _untidy(text[start : end + 1])
@@ -161,8 +190,8 @@ def _slot(first: int, second: int, third: int, folding: Folding) -> int:
 
 
 @kernel
-def _best_window(positions: Ints, weights: Array, starts: Ints, width: int) -> int:
-    """Where the window starts whose distinct query terms weigh most, or 0."""
+def _best_window(positions: Ints, weights: Array, starts: Ints, width: int) -> tuple[int, int]:
+    """Where the window starts whose distinct query terms weigh most, or 0; and their squared weight."""
     held = np.zeros(len(weights), np.int32)
     best = first = weight = heaviest = 0
     for i, place in enumerate(positions):
@@ -174,7 +203,7 @@ def _best_window(positions: Ints, weights: Array, starts: Ints, width: int) -> i
             first += 1
         if weight > heaviest:
             heaviest, best = weight, starts[first]
-    return best
+    return best, heaviest
 
 
 @kernel

@@ -57,12 +57,13 @@ def test_a_book_gives_a_clean_passage_from_deep_inside(shift):
 @pytest.mark.parametrize(
     "quoted",
     [
-        "ОТ КОГО: desk\nКому: me\nprinter",
+        "ОТ КОГО: desk\nДата: вчера\nprinter",
         "*Siuntėjas: desk\nTema: x\nprinter",
         "-----Original Message-----\nprinter",
         "At 09:15 the desk wrote:\r\nprinter",
         "> printer",
     ],
 )
-def test_a_passage_is_never_a_quotation(quoted):
-    assert passage("printer", f"It jams.\n{quoted}").text == "It jams."
+def test_a_passage_is_from_a_quotation_only_if_nothing_else_matches(quoted):
+    assert passage("printer jams", f"It jams.\n{quoted}").text == "It jams."
+    assert passage("printer", f"It jams.\n{quoted}").text.endswith("printer")
