@@ -17,6 +17,7 @@ from nearkin_engine.model.model import PRETRAINED_FOLDER
 from nearkin_engine.numeric.parallel import map_ahead
 from nearkin_engine.options import BuildOptions
 from nearkin_engine.records import Record
+from nearkin_engine.text.boilerplate import NO_BOILERPLATE, Boilerplate
 from nearkin_engine.text.preparation import prepared
 from nearkin_engine.vectors.weighting import quantise
 
@@ -33,6 +34,7 @@ class Batch:
     records: Sequence[Record]
     known: dict[int, NDArray[np.int8]]
     options: BuildOptions
+    boilerplate: Boilerplate
 
     def embedded(self, sentences: pretrained.SentenceEncoder | None) -> NDArray[np.int8]:
         if sentences is None:
@@ -41,7 +43,7 @@ class Batch:
             [
                 self.known[record.change]
                 if record.change in self.known
-                else quantise(sentences(prepared([record], self.options)))[0]
+                else quantise(sentences(prepared([record], self.options, self.boilerplate)))[0]
                 for record in self.records
             ]
         )
@@ -52,6 +54,8 @@ class Embeddings:
 
     def __init__(self, folder: Path, options: BuildOptions, languages: Sequence[str], previous: Build | None) -> None:
         self._options = options
+        self.boilerplate = NO_BOILERPLATE
+        """The sentences that the encoder is not shown."""
         self._known: dict[int, NDArray[np.int8]] = {}
         self._previous = None
         self.sentences = None
@@ -80,7 +84,7 @@ class Embeddings:
             known = dict(zip(rows.changes.tolist(), rows.vectors.pretrained, strict=True))
         if self._known:
             known |= {record.change: self._known[record.change] for record in records if record.change in self._known}
-        return Batch(records, known, self._options)
+        return Batch(records, known, self._options, self.boilerplate)
 
     def of_sample(
         self, sample: Sequence[Record], dask: DaskCluster | None, progress: Callable[[float], None]

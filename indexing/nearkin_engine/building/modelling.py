@@ -13,6 +13,7 @@ from nearkin_engine.builds.format import FORMAT
 from nearkin_engine.builds.manifest import Training
 from nearkin_engine.clusters.training import train_clusters
 from nearkin_engine.corpus.reading import draw
+from nearkin_engine.encoders.habits import learn_boilerplate
 from nearkin_engine.encoders.training import train_encoder
 from nearkin_engine.errors import EmptyCorpusError
 from nearkin_engine.model.confidence import Confidence
@@ -60,6 +61,7 @@ def is_current(previous: Build, numbers: Ints) -> bool:
 
 def reuse(previous: Build, corpus: Corpus, numbers: Ints, folder: Path, options: BuildOptions) -> Modelled:
     embeddings = Embeddings(folder, options, previous.manifest.languages, previous)
+    embeddings.boilerplate = previous.model.boilerplate
     return Modelled(previous.model, previous.manifest.training, embeddings, _sample(corpus, numbers, options, True))
 
 
@@ -76,9 +78,11 @@ def train(
 ) -> Modelled:
     sample = _sample(corpus, numbers, options, False)
     progress("analyse", 0.3)
-    texts = prepared(sample, options)
+    boilerplate = learn_boilerplate(sample, options)
+    texts = prepared(sample, options, boilerplate)
     languages, text_languages = detect_languages(texts, options.language)
     embeddings = Embeddings(folder, options, languages, previous)
+    embeddings.boilerplate = boilerplate
     pretrained = embeddings.of_sample(sample, dask, lambda done: progress("analyse", 0.3 + 0.7 * done))
 
     progress("train", 0)
@@ -99,7 +103,7 @@ def train(
         clustered_documents=previous.manifest.training.clustered_documents if previous and follow else len(numbers),
         profiles=trained.profiles,
     )
-    model = Model(replace(trained.encoder, sentences=embeddings.sentences), clusters, Confidence())
+    model = Model(replace(trained.encoder, sentences=embeddings.sentences), clusters, Confidence(), boilerplate)
     return Modelled(model, training, embeddings, sample[:_PROBE_DOCUMENTS])
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from nearkin_engine.building.embeddings import Embeddings
 from nearkin_engine.clusters.training import group
+from nearkin_engine.encoders.habits import learn_boilerplate
 from nearkin_engine.encoders.training import train_encoder
 from nearkin_engine.model.model import Model
 from nearkin_engine.numeric.arrays import Ints, Mask
@@ -36,10 +37,12 @@ def embeddings_for(records: Sequence[Record], options: BuildOptions) -> Iterator
 
 class TrainedModel:
     def __init__(self, records: Sequence[Record], options: BuildOptions, embeddings: Embeddings) -> None:
-        texts = prepared(records, options)
+        boilerplate = embeddings.boilerplate = learn_boilerplate(records, options)
+        texts = prepared(records, options, boilerplate)
         pretrained = embeddings.of_sample(records, None, lambda _: None)
         trained = train_encoder(texts, *detect_languages(texts, options.language), pretrained, options, lambda _: None)
-        self.model = replace(Model.blank(options), encoder=replace(trained.encoder, sentences=embeddings.sentences))
+        encoder = replace(trained.encoder, sentences=embeddings.sentences)
+        self.model = replace(Model.blank(options), encoder=encoder, boilerplate=boilerplate)
         self._vectors, self._embeddings = trained.vectors, embeddings
 
     def encode(self, records: Sequence[Record]) -> Vectors:
