@@ -65,5 +65,5 @@ def test_a_book_gives_a_clean_passage_from_deep_inside(shift):
     ],
 )
 def test_a_passage_is_from_a_quotation_only_if_nothing_else_matches(quoted):
-    assert passage("printer jams", f"It jams.\n{quoted}").text == "It jams."
+    assert passage("printer smears", f"It smears.\n{quoted}").text == "It smears."
     assert passage("printer", f"It jams.\n{quoted}").text.endswith("printer")
