@@ -1,13 +1,17 @@
 """A search's question and answer."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from nearkin_engine.records import Condition
 
 
 @dataclass(slots=True)
 class Query:
-    """A text to match. With `stored_id` it is that document's own text, and the document is left out."""
+    """A text to match. With `stored_id` it is that document's own text, and the document is left out.
+
+    `date` is in epoch seconds, and `half_life` in days. They and `mode` are read by `decisions.decider`.
+    """
 
     title: str = ""
     text: str = ""
@@ -19,7 +23,14 @@ class Query:
     min_confidence: float | None = None
     exact: bool = False
     explain: bool = False
-    collapse: bool = False
+    collapse: bool | Literal["answer"] = False
+    mode: Literal["related", "duplicate"] = "related"
+    date: float | None = None
+    half_life: float | None = None
+
+    @property
+    def excluded(self) -> tuple[str, ...]:
+        return self.exclude_ids if self.stored_id is None else (*self.exclude_ids, self.stored_id)
 
 
 @dataclass(slots=True)
@@ -40,6 +51,8 @@ class Hit:
     cluster: int | None
     duplicates: int = 0
     reasons: Reasons | None = None
+    duplicate_ids: tuple[str, ...] = ()
+    duplicate_probability: float | None = None
 
 
 @dataclass(slots=True)
@@ -63,3 +76,29 @@ class Topic(Cluster):
     """`id` is its rank. `typical` holds ids of documents that exist, most typical first."""
 
     typical: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class PredictionReport:
+    """How well a key is predicted. `documents` have the key, and the model knows `values` of its values.
+
+    The rest is measured on `held_out` documents, and is None without any. `accuracy` is how often the likeliest value
+    was right. From a probability of `threshold`, which `automatic_share` of them reached, 95% were right.
+    `multiple` says that documents hold lists of values.
+    """
+
+    documents: int
+    values: int = 0
+    multiple: bool = False
+    held_out: int = 0
+    accuracy: float | None = None
+    automatic_share: float | None = None
+    threshold: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class DuplicateReport:
+    """Duplicate mode was fitted to `links` marked duplicates. For `found` of them, the original was in the top 3."""
+
+    links: int
+    found: float
