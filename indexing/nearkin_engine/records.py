@@ -11,6 +11,11 @@ if TYPE_CHECKING:
 Value = str | float
 """A field's value. Words compare by equality and numbers by order; a time is a number."""
 
+DATE_FIELD, ANSWER_FIELD, METADATA_PREFIX = "date", "answer", "metadata."
+
+DAYS = 1e12
+"""A time is its epoch seconds. A bare date is DAYS plus its ordinal, so that a filter can treat it as a whole day."""
+
 CLUSTER_FIELD = "cluster"
 """The one field that the engine fills itself, with the document's cluster id."""
 

@@ -43,13 +43,12 @@ class Reasons:
 
 @dataclass(slots=True)
 class Hit:
-    """`change` names the version that was scored. `duplicates` counts the hits collapsed into this one."""
+    """`change` names the version that was scored. `duplicate_ids` are the hits collapsed into this one."""
 
     id: str
     change: int
     score: float
     cluster: int | None
-    duplicates: int = 0
     reasons: Reasons | None = None
     duplicate_ids: tuple[str, ...] = ()
     duplicate_probability: float | None = None

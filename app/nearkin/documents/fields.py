@@ -11,12 +11,11 @@ from zoneinfo import ZoneInfo
 import orjson
 
 from nearkin.documents import dates
+from nearkin_engine.records import ANSWER_FIELD as ANSWER_FIELD
+from nearkin_engine.records import DATE_FIELD as DATE_FIELD
+from nearkin_engine.records import DAYS as DAYS
+from nearkin_engine.records import METADATA_PREFIX as METADATA_PREFIX
 from nearkin_engine.records import Value
-
-DATE_FIELD, ANSWER_FIELD, METADATA_PREFIX = "date", "answer", "metadata."
-
-DAYS = 1e12
-"""A time is its epoch seconds. A bare date is DAYS plus its ordinal, so that a filter can treat it as a whole day."""
 
 _EXACT = 2**53
 _LONGEST_WORD = 64

@@ -67,7 +67,7 @@ def _validated(query: object) -> SimilarRequest | UsageError:
 
 def answer_quickly(live: LiveCollection, request: SimilarRequest, started: float) -> dict[str, Any] | None:
     """The same answer, or None as soon as it turns out to need slow work."""
-    if request.exact or request.explain or request.k > _QUICK_K:
+    if request.exact or request.explain or request.collapse or request.k > _QUICK_K:
         return None
     if request.id is not None:
         sql = "SELECT size FROM documents WHERE collection_id = ? AND id = ?"
@@ -95,7 +95,7 @@ def _query(live: LiveCollection, request: SimilarRequest) -> Query:
         min_confidence=request.min_confidence,
         exact=request.exact,
         explain=request.explain,
-        collapse=bool(request.collapse),
+        collapse=request.collapse,
     )
 
 
@@ -142,7 +142,7 @@ def _response(
             "cluster": None if hit.cluster is None else {"id": hit.cluster, "label": label(hit.cluster)},
         }
         if request.collapse:
-            entry["duplicates"] = hit.duplicates
+            entry["duplicates"], entry["duplicate_ids"] = len(hit.duplicate_ids), hit.duplicate_ids
         if hit.reasons is not None:
             entry["explain"] = {"channels": hit.reasons.channels, "words": hit.reasons.words, "marks": passage.marks}
         hits.append(entry)

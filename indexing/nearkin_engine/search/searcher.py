@@ -1,15 +1,16 @@
 """Search over a build and the changes since it."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from nearkin_engine.builds.build import Build
 from nearkin_engine.model.model import Model
 from nearkin_engine.options import BuildOptions
 from nearkin_engine.records import Deletion, Record, in_cluster
 from nearkin_engine.results import Cluster, Hit, Passage, Query
-from nearkin_engine.search.collapse import collapse
+from nearkin_engine.search.collapse import collapsed_hits
 from nearkin_engine.search.explanation import corrections_of, reasons_for
 from nearkin_engine.search.snapshot import Snapshot
 from nearkin_engine.segments.rows import NO_CLUSTER
@@ -18,8 +19,10 @@ from nearkin_engine.text.features import UNKNOWN
 from nearkin_engine.text.passages import best_passages
 from nearkin_engine.vectors.vectors import Vectors
 
-_MOST_COLLAPSED = 2000
 _MOST_UNKNOWN_WORDS = 100
+
+Ranking = Callable[[Snapshot, Vectors, Query, int], list[Hit]]
+"""Gives a query's best so many hits, in place of those with the highest dot product."""
 
 
 @dataclass(slots=True)
@@ -34,7 +37,7 @@ class Result:
     cluster: int | None
     confidence: float
     _model: Model
-    _analysis: Analysis
+    analysis: Analysis
     vector: Vectors
     _marked: bool
     unknown_words: list[str] = field(default_factory=list)
@@ -45,7 +48,7 @@ class Result:
         """The part of each text that best matches the query; with `explain`, the matching words are marked."""
         vector, utf8 = self.vector, [text.encode() if isinstance(text, str) else text for text in texts]
         readers = self._model.analyser, self._model.boilerplate
-        return best_passages(utf8, *readers, self._analysis, vector.features, vector.weights, self._marked)
+        return best_passages(utf8, *readers, self.analysis, vector.features, vector.weights, self._marked)
 
 
 class Searcher:
@@ -90,13 +93,16 @@ class Searcher:
         centre = self.snapshot.model.clusters.centres[list(self._names).index(id)]
         return self.snapshot.typical(centre, (in_cluster(id),))
 
-    def search(self, query: Query) -> Result:
+    def search(self, query: Query, ranking: Ranking | None = None) -> Result:
+        """The confidence does not depend on the `ranking`."""
         snapshot = self.snapshot
         model = snapshot.model
         pretrained = snapshot.pretrained_of(query.stored_id) if query.stored_id else None
         analysis, vector = model.encode_query((query.title, query.text), snapshot.holds_fresh, pretrained)
-        hits = _collapsed_hits(snapshot, vector, query) if query.collapse else _hits(snapshot, vector, query, query.k)
-        confidence = round(model.confidence(hits[0].score, len(analysis.terms)), 4) if hits else 0.0
+        retrieve = partial(ranking or _hits, snapshot, vector, query)
+        hits = collapsed_hits(snapshot, query, retrieve) if query.collapse else retrieve(query.k)
+        nearest = _hits(snapshot, vector, query, 1) if ranking or query.collapse else hits
+        confidence = round(model.confidence(nearest[0].score, len(analysis.terms)), 4) if nearest else 0.0
         cluster: int | None = int(model.clusters.assign(vector)[0])
         if cluster == NO_CLUSTER or not (hits or query.stored_id or vector.scales.any()):
             cluster = None
@@ -112,7 +118,7 @@ class Searcher:
 
 def _hits(snapshot: Snapshot, vector: Vectors, query: Query, k: int) -> list[Hit]:
     """At least the best hit, since the confidence rests on it."""
-    excluded = query.exclude_ids if query.stored_id is None else (*query.exclude_ids, query.stored_id)
+    excluded = query.excluded
     if vector.is_blank:
         return []
     if query.exact:
@@ -120,17 +126,6 @@ def _hits(snapshot: Snapshot, vector: Vectors, query: Query, k: int) -> list[Hit
 
         return exact_hits(snapshot.blocks(query.conditions), vector, max(1, k), [frozenset(excluded)])[0]
     return snapshot.search(vector, max(1, k), query.conditions, excluded)
-
-
-def _collapsed_hits(snapshot: Snapshot, vector: Vectors, query: Query) -> list[Hit]:
-    """Copies score alike, so once there are more groups than wanted, those wanted are complete."""
-    wanted = 3 * max(1, query.k)
-    while True:
-        hits = _hits(snapshot, vector, query, wanted := min(wanted, _MOST_COLLAPSED))
-        groups = collapse(hits, snapshot.vectors_of([hit.id for hit in hits])) if hits else []
-        if len(groups) > query.k or len(hits) < wanted or wanted == _MOST_COLLAPSED:
-            return groups
-        wanted *= 4
 
 
 def _explain(result: Result, snapshot: Snapshot, analysis: Analysis, vector: Vectors) -> None:

@@ -77,11 +77,14 @@ class Snapshot:
             yield from segment.blocks(conditions)
 
     def vectors_of(self, ids: Collection[str]) -> Vectors:
-        """The vectors of documents that are here, in the order given."""
+        return self.rows_of(ids).vectors
+
+    def rows_of(self, ids: Collection[str]) -> Rows:
+        """The rows of documents that are here, in the order given."""
         found = [segment.find(ids) for segment in self.segments]
         rows = found[0] if len(found) == 1 else Rows.join(found)
         positions = {id: row for row, id in enumerate(rows.ids.take(np.arange(len(rows))))}
-        return rows.vectors.take(np.array([positions[id] for id in ids]))
+        return rows.take(np.array([positions[id] for id in ids]))
 
     def typical(self, centre: Floats, conditions: Conditions) -> tuple[str, ...]:
         """The ids of the documents nearest to a dense unit vector, among those that meet the conditions."""

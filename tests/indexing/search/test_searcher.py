@@ -97,7 +97,7 @@ def test_collapse_counts_the_copies_and_still_gives_k(tickets):
     original = TICKETS[ids(tickets, "printer")[0]]
     tickets.apply([Record(f"z{n}", 1000 + n, original.title, original.text + " Thanks" * (n % 2)) for n in range(40)])
     hits = tickets.search(Query(title=original.title, text=original.text, k=4, collapse=True)).hits
-    assert [hit.duplicates for hit in hits] == [40, 0, 0, 0] and hits[0].id == original.id
+    assert [len(hit.duplicate_ids) for hit in hits] == [40, 0, 0, 0] and hits[0].id == original.id
 
 
 def test_before_a_build_words_alone_match():
