@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -9,18 +10,22 @@ import numpy as np
 from nearkin_engine.numeric.arrays import Array, Features, Floats, Hashes, Ints, Mask, Strings
 from nearkin_engine.numeric.hashtable import MISSING, look_up, make_table, table_items
 from nearkin_engine.options import BuildOptions
-from nearkin_engine.text import typos
+from nearkin_engine.text import layouts, typos
+from nearkin_engine.text.dictionary import NO_DICTIONARY
 from nearkin_engine.text.features import (
     UNKNOWN,
     UNKNOWN_TRIGRAM,
     features_of,
 )
 from nearkin_engine.text.terms import is_cyrillic, languages_for, terms_of
-from nearkin_engine.text.tokens import Folding, Tokens, make_folding, tokenise
+from nearkin_engine.text.tokeniser import tokenise
+from nearkin_engine.text.tokens import Folding, Tokens, make_folding
 
 Text = tuple[str, str]
 """A title and a body."""
 
+MOST_FORMS = 2_000_000
+"""A lexicon of so many takes 64 MB."""
 _MOST_CORRECTIONS = 200
 _NOTHING = np.zeros(0, np.int64)
 
@@ -29,7 +34,8 @@ _NOTHING = np.zeros(0, np.int64)
 class Analysis:
     """Tokens with a term each. `out_of_vocabulary` are the tokens whose form the lexicon lacks.
 
-    After correction, token `corrected[i]` also stands for `corrections[i]`, spelled `spellings[i]`.
+    After correction, token `corrected[i]` also stands for `corrections[i]`, spelled `spellings[i]`,
+    and `retyped` maps each word that was typed in the wrong layout to the one that replaced it.
     """
 
     tokens: Tokens
@@ -38,13 +44,20 @@ class Analysis:
     corrected: Ints = field(default_factory=lambda: _NOTHING)
     corrections: Ints = field(default_factory=lambda: _NOTHING)
     spellings: Ints = field(default_factory=lambda: _NOTHING.reshape(0, 0))
+    retyped: dict[str, str] = field(default_factory=dict)
+
+    def lost(self) -> Ints:
+        """The first of the tokens whose term is unknown too."""
+        unseen = self.out_of_vocabulary
+        return unseen[self.terms[unseen] >= UNKNOWN][:_MOST_CORRECTIONS] if len(unseen) else unseen
 
 
 @dataclass(frozen=True)
 class Analyser:
     """`lexicon` maps the forms seen in the collection to terms; `table` maps terms' and trigrams' keys to features.
 
-    `words` spells each known term readably, and `rarity` is its surprise in nats. `alphabet` holds the letters in use.
+    `words` spells each known term readably, and `rarity` is its surprise in nats. `alphabet` holds the letters in use,
+    and `dictionary` the correctly spelled words of the collection's languages.
     """
 
     options: BuildOptions
@@ -57,6 +70,7 @@ class Analyser:
     alphabet: Ints
     first_code: int
     subwords: bool
+    dictionary: Hashes = field(default_factory=lambda: NO_DICTIONARY)
 
     @classmethod
     def blank(cls, options: BuildOptions) -> Self:
@@ -74,7 +88,8 @@ class Analyser:
         return np.where(features < UNKNOWN, features >= self.first_trigram, features >= UNKNOWN_TRIGRAM)
 
     def arrays(self) -> dict[str, Array]:
-        tables = {name: getattr(self, name) for name in ("folding", "lexicon", "table", "rarity", "alphabet")}
+        names = "folding", "lexicon", "table", "rarity", "alphabet", "dictionary"
+        tables = {name: getattr(self, name) for name in names}
         sizes = np.array([self.first_code, self.subwords])
         return tables | {"words": self.words.utf8, "word_offsets": self.words.offsets, "sizes": sizes}
 
@@ -83,7 +98,9 @@ class Analyser:
         first_code, subwords = arrays["sizes"].tolist()
         words = Strings(arrays["words"], arrays["word_offsets"])
         tables = arrays["folding"], arrays["lexicon"], arrays["table"]
-        return cls(options, languages, *tables, words, arrays["rarity"], arrays["alphabet"], first_code, bool(subwords))
+        spelling = arrays["rarity"], arrays["alphabet"]
+        dictionary = arrays.get("dictionary", NO_DICTIONARY)
+        return cls(options, languages, *tables, words, *spelling, first_code, bool(subwords), dictionary)
 
     def tokenise(self, texts: Iterable[Text]) -> Tokens:
         return tokenise([part for text in texts for part in text], self.folding, self.options.min_word_length)
@@ -119,27 +136,59 @@ class Analyser:
                 waiting = [i for i in waiting if features[i] >= UNKNOWN]
         return features
 
-    def correct(self, analysis: Analysis, is_new: Callable[[int], bool]) -> None:
-        """Adds a likely term beside each word that the collection lacks in any form.
+    def correct(self, analysis: Analysis, holds: Callable[[int], bool]) -> None:
+        """Mends a query's words that the collection lacks in any form. `holds` tells if a live document has a term.
 
-        `is_new` tells whether a term is in a document that came after the build: such a word is no typo.
+        A word in the wrong keyboard layout is replaced, which gives `analysis` new tokens over the same positions.
+        A typo gets a likely term beside it. Either way, only a term that a live document holds is brought in.
         """
-        if not len(analysis.out_of_vocabulary):
+        if not len(lost := analysis.lost()):
             return
+        if self._retype(analysis, lost, holds):
+            lost = analysis.lost()
         tokens = analysis.tokens
-        lost = analysis.out_of_vocabulary[analysis.terms[analysis.out_of_vocabulary] >= UNKNOWN][:_MOST_CORRECTIONS]
-        if len(lost):
-            spans = tokens.starts[lost], tokens.ends[lost]
-            terms, spellings = typos.correct(
-                tokens.codes, *spans, self.folding, self.alphabet, self.lexicon, self.rarity
-            )
-            if found := [i for i in (terms != MISSING).nonzero()[0] if not is_new(analysis.terms[lost[i]])]:
-                analysis.corrected, analysis.corrections = lost[found], terms[found]
-                analysis.spellings = spellings[found]
+        tables = self.folding, self.alphabet, self.lexicon, self.rarity, self.dictionary
+        banned = _NOTHING
+        while True:
+            terms, spellings = typos.correct((tokens.codes, tokens.starts, tokens.ends), lost, tables, banned)
+            found = [i for i in (terms != MISSING).nonzero()[0] if not holds(analysis.terms[lost[i]])]
+            if not (gone := [terms[i] for i in found if not holds(terms[i])]):
+                break
+            banned = np.append(banned, gone)
+        if found:
+            analysis.corrected, analysis.corrections, analysis.spellings = lost[found], terms[found], spellings[found]
+
+    def _retype(self, analysis: Analysis, lost: Ints, holds: Callable[[int], bool]) -> bool:
+        """Whether any word was in the wrong layout."""
+        tokens, tables = analysis.tokens, (self.folding, self.lexicon, self.dictionary)
+        spans = layouts.mistyped_spans(tokens.codes, tokens.starts, tokens.ends, tokens.forms, lost, *tables)
+        if not len(spans):
+            return False
+        changes = layouts.confirmed(tokens.source, spans, lambda word: self._is_held(word, holds))
+        if not changes:
+            return False
+        characters = list(tokens.source)
+        for (start, end), word in changes.items():
+            analysis.retyped[tokens.source[start:end].lower()] = word.lower()
+            characters[start:end] = word
+        parts = ["".join(characters[start : end - 1]) for start, end in pairwise(tokens.bounds.tolist())]
+        again = self.analyse(zip(parts[::2], parts[1::2], strict=True))
+        analysis.tokens, analysis.terms, analysis.out_of_vocabulary = again.tokens, again.terms, again.out_of_vocabulary
+        return True
+
+    def _is_held(self, text: str, holds: Callable[[int], bool]) -> bool:
+        """Whether live documents have all of a text's terms."""
+        terms = self.analyse([("", text)]).terms
+        return len(terms) > 0 and all(map(holds, terms))
 
     def with_forms(self, forms: Hashes, terms: Ints) -> Self:
-        """An analyser that has also seen these forms. It gives the same terms, sooner, and corrects fewer words."""
+        """An analyser that has also seen these forms. It gives the same terms, sooner.
+
+        Past MOST_FORMS it learns no more, since ids and other forms that occur once never run out.
+        """
         old_forms, old_terms = table_items(self.lexicon)
-        forms, first = np.unique(forms, return_index=True)
+        if len(old_forms) >= MOST_FORMS:
+            return self
+        forms, first = (column[: MOST_FORMS - len(old_forms)] for column in np.unique(forms, return_index=True))
         lexicon = make_table(np.concatenate([old_forms, forms]), np.concatenate([old_terms, terms[first].astype("u8")]))
         return replace(self, lexicon=lexicon)

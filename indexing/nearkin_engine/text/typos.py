@@ -1,12 +1,16 @@
 """Finds, for a word that a collection lacks, the likeliest word of the collection one slip away."""
 
+from typing import Any
+
 import numpy as np
 
 from nearkin_engine.numeric.arrays import Floats, Hashes, Ints
-from nearkin_engine.numeric.hashtable import MISSING, look_up
-from nearkin_engine.numeric.kernels import kernel
+from nearkin_engine.numeric.hashtable import MISSING, look_up, value_of
+from nearkin_engine.numeric.kernels import int64, kernel
+from nearkin_engine.text.dictionary import is_word
 from nearkin_engine.text.features import UNKNOWN
-from nearkin_engine.text.tokens import HASH_BASE, IGNORED, Codes, Folding, extended, folded
+from nearkin_engine.text.ngrams import is_unspaced
+from nearkin_engine.text.tokens import HASH_BASE, IGNORED, SEPARATOR, Codes, Folding, extended, folded, is_digit
 
 _SHORTEST_SWAPPED = 4
 _SHORTEST_EDITED = 5
@@ -19,29 +23,34 @@ _TYPED_SHARE = 0.4
 
 
 @kernel
-def correct(
-    codes: Codes, starts: Ints, ends: Ints, folding: Folding, alphabet: Ints, lexicon: Hashes, rarity: Floats
-) -> tuple[Ints, Ints]:
-    """For each word, the corrected word's term (or MISSING) and its folded letters, padded with zeros."""
-    terms = np.full(len(starts), MISSING, np.int64)
-    spellings = np.zeros((len(starts), _LONGEST + 2), np.int64)
+def correct(tokens: Any, lost: Ints, tables: Any, banned: Ints) -> tuple[Ints, Ints]:
+    """For each of the `lost` tokens, the corrected word's term (or MISSING) and its folded letters, padded with zeros.
+
+    `tokens` holds all tokens' codes, starts and ends; `tables` an analyser's folding, alphabet, lexicon, rarity and
+    dictionary. A space inside a word is a slip too. No other slip is sought in a word of the dictionary.
+    """
+    codes, starts, ends = tokens
+    folding, alphabet, lexicon, rarity, dictionary = tables
+    terms = np.full(len(lost), MISSING, np.int64)
+    spellings = np.zeros((len(lost), _LONGEST + 2), np.int64)
     word = np.zeros(_LONGEST + 2, np.int64)
-    for i in range(len(starts)):
-        if ends[i] - starts[i] > _LONGEST:
-            continue
-        length = 0
-        digits = False
-        for at in range(starts[i], ends[i]):
-            word[length] = folded(codes[at], folding)
-            digits |= IGNORED < word[length] <= 57
-            length += word[length] > IGNORED
-        if digits or length < _SHORTEST_SWAPPED:
+    for i, token in enumerate(lost):
+        for first in range(max(0, token - 1), min(token + 1, len(starts) - 1)):
+            if starts[first + 1] == ends[first] + 1 and codes[ends[first]] == 32:
+                length, form = _read(codes[starts[first] : ends[first + 1]], folding, word)
+                term = value_of(lexicon, form)
+                if length >= _SHORTEST_SWAPPED and _is_allowed(term, banned):
+                    terms[i] = term
+                    for at in range(len(word)):
+                        spellings[i, at] = word[at] * (at < length)
+        length, form = _read(codes[starts[token] : ends[token]], folding, word)
+        if terms[i] != MISSING or length < _SHORTEST_SWAPPED or is_word(dictionary, form):
             continue
         forms, edits, costs = _slips(word, length, alphabet)
         found = look_up(lexicon, forms)
         best, lowest = -1, np.inf
         for j in range(len(found)):
-            if found[j] != MISSING:
+            if found[j] != MISSING and _is_allowed(found[j], banned):
                 cost = costs[j] + (rarity[found[j]] if found[j] < UNKNOWN else _RAREST_COST)
                 if cost < lowest:
                     best, lowest = j, cost
@@ -57,6 +66,29 @@ def correct(
                     spellings[i, size] = word[at]
                     size += 1
     return terms, spellings
+
+
+@kernel
+def _read(codes: Codes, folding: Folding, word: Ints) -> tuple[int, np.uint64]:
+    """Writes the folded letters into `word`, and returns their number and form. The number is 0 for what is never
+    corrected: a code, a compound, an n-gram, or a very long word."""
+    length, form = int64(0), np.uint64(0)
+    for code in codes[: len(codes) * (len(codes) <= _LONGEST)]:
+        character = folded(code, folding)
+        if code != 32 and character != IGNORED:
+            if character == SEPARATOR or is_digit(character) or is_unspaced(character):
+                return int64(0), form
+            word[length], form = character, extended(form, character)
+            length += 1
+    return length, form
+
+
+@kernel
+def _is_allowed(term: int, banned: Ints) -> bool:
+    allowed = term != MISSING
+    for other in banned:
+        allowed &= term != other
+    return allowed
 
 
 @kernel

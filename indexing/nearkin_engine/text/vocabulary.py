@@ -10,6 +10,7 @@ from nearkin_engine.numeric.arrays import Array, Ints, Mask, Strings
 from nearkin_engine.numeric.hashtable import make_table
 from nearkin_engine.options import BuildOptions
 from nearkin_engine.text.analyser import Analyser, Analysis, Text
+from nearkin_engine.text.dictionary import dictionary_of
 from nearkin_engine.text.features import CODE, UNKNOWN
 from nearkin_engine.text.stop_words import STOP_WORDS
 from nearkin_engine.text.terms import Term, is_cyrillic, languages_for, terms_of
@@ -31,6 +32,15 @@ def learn_vocabulary(
     texts: Sequence[Text], languages: list[str], text_languages: Ints, options: BuildOptions
 ) -> Vocabulary:
     """`texts` are prepared. Terms are numbered commonest first, which keeps the hot ones together in memory."""
+    vocabulary = _learn(texts, languages, text_languages, options)
+    # English words turn up in any collection, and so do Russian ones wherever there is Cyrillic.
+    has_cyrillic = any(is_cyrillic(chr(letter)) for letter in vocabulary.analyser.alphabet)
+    spoken = frozenset([*languages, "en", *(languages_for(True, languages) if has_cyrillic else ())])
+    dictionary = dictionary_of(spoken, options.fold_case, options.fold_diacritics)
+    return replace(vocabulary, analyser=replace(vocabulary.analyser, dictionary=dictionary))
+
+
+def _learn(texts: Sequence[Text], languages: list[str], text_languages: Ints, options: BuildOptions) -> Vocabulary:
     analyser = replace(Analyser.blank(options), languages=languages)
     tokens = analyser.tokenise(texts)
     forms, examples, token_forms, uses = np.unique(
@@ -69,7 +79,7 @@ def stop_word_analyser(options: BuildOptions) -> Analyser:
     """An analyser that knows the stop words and nothing else."""
     languages = ["en", "ru"] if options.language == "auto" else [options.language]
     texts = [("", " ".join(words)) for words in STOP_WORDS.values()]
-    return learn_vocabulary(texts, languages, np.zeros(len(texts), np.int64), options).analyser
+    return _learn(texts, languages, np.zeros(len(texts), np.int64), options).analyser
 
 
 def stop_terms(analyser: Analyser, language: str) -> Ints:

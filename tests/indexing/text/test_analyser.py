@@ -12,7 +12,8 @@ from nearkin_engine.options import BuildOptions
 from nearkin_engine.text.analyser import Analyser
 from nearkin_engine.text.languages import detect_languages
 from nearkin_engine.text.preparation import prepare
-from nearkin_engine.text.tokens import HASH_BASE, fold_characters, make_folding, tokenise
+from nearkin_engine.text.tokeniser import tokenise
+from nearkin_engine.text.tokens import HASH_BASE, fold_characters, make_folding
 from tests.indexing.corpora import sample_tickets
 
 FOLDING = make_folding(True, True)
@@ -26,12 +27,12 @@ def terms(text, **options):
 def test_codes_are_tokens_whole_and_in_parts():
     tokens = tokenise(["", "Error E-1042 in v2.3.1: 0x80070005, e-mail."], FOLDING, 1)
     assert [tokens.spelling(token) for token in range(len(tokens.forms))] == [
-        *("Error", "E", "1042", "E-1042", "in", "v2", "3", "1", "v2.3.1", "0x80070005", "e", "mail")
+        *("Error", "E", "1042", "E-1042", "in", "v2", "3", "1", "v2.3.1", "0x80070005", "e", "mail", "e-mail")
     ]
 
 
 @settings(max_examples=150, deadline=None, derandomize=True)
-@given(st.text(max_size=30) | st.text("aĖё1-._/ \u0301\u00ad", max_size=12))
+@given(st.text(max_size=30) | st.text("aĖё1-._/ +#(с語ิก𝐩\u0301\u00ad", max_size=12))
 def test_a_form_is_the_hash_of_the_folded_spelling(text):
     tokens = tokenise(["", text], FOLDING, 1)
     for token, form in enumerate(tokens.forms.tolist()):
