@@ -20,6 +20,7 @@ from nearkin_engine.segments.rows import Rows
 from nearkin_engine.text import counting
 from nearkin_engine.text.analyser import Analyser, Analysis, Text
 from nearkin_engine.text.boilerplate import NO_BOILERPLATE, Boilerplate
+from nearkin_engine.text.features import UNKNOWN
 from nearkin_engine.text.preparation import Weighted, weighted
 from nearkin_engine.vectors.vectors import Vectors
 
@@ -87,12 +88,16 @@ class Model:
         return replace(self, encoder=replace(self.encoder, analyser=analyser))
 
     def encode_query(
-        self, text: Text, is_new: Callable[[int], bool] = lambda term: False, pretrained: NDArray[np.int8] | None = None
+        self,
+        text: Text,
+        holds: Callable[[int], bool] = lambda term: term < UNKNOWN,
+        pretrained: NDArray[np.int8] | None = None,
     ) -> tuple[Analysis, Vectors]:
+        """`holds` tells whether a live document has a term."""
         message = weighted(text, self.analyser.options, self.boilerplate)
         texts, weights = zip(*message.pieces(), strict=True)
         analysis = self.analyser.analyse(texts)
-        self.analyser.correct(analysis, is_new)
+        self.analyser.correct(analysis, holds)
         counts = counting.count(self.analyser, analysis, np.array(weights, np.float32), np.array([0, len(texts)]))
         if pretrained is None:
             pretrained = self._embed([message])

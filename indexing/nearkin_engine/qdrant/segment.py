@@ -6,6 +6,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
 from pydantic import BaseModel
 
 from nearkin_engine.engines import QdrantServer, collection_name
@@ -72,6 +73,11 @@ class QdrantSegment:
         with reaching(self.server) as client:
             hidden = (models.Filter(must=[allowed, among(ids)]) for ids in _pages(self.hidden))
             return client.count(self.name, allowed).count - sum(client.count(self.name, part).count for part in hidden)
+
+    def holds(self, feature: int) -> bool:
+        dense, pretrained = (np.zeros((1, width), np.int8) for width in self.layout.widths)
+        sparse = np.array([0, 1]), np.array([feature], np.uint32), np.ones(1, np.int16)
+        return bool(self.search(Vectors(dense, pretrained, np.zeros((1, 2), np.float32), *sparse), 1, (), ()))
 
     def blocks(self, conditions: Conditions) -> Iterator[Rows]:
         allowed, offset = points.filter_of(conditions, self.layout.columns), None

@@ -98,7 +98,7 @@ class Searcher:
         snapshot = self.snapshot
         model = snapshot.model
         pretrained = snapshot.pretrained_of(query.stored_id) if query.stored_id else None
-        analysis, vector = model.encode_query((query.title, query.text), snapshot.holds_fresh, pretrained)
+        analysis, vector = model.encode_query((query.title, query.text), snapshot.holds, pretrained)
         retrieve = partial(ranking or _hits, snapshot, vector, query)
         hits = collapsed_hits(snapshot, query, retrieve) if query.collapse else retrieve(query.k)
         nearest = _hits(snapshot, vector, query, 1) if ranking or query.collapse else hits
@@ -136,6 +136,7 @@ def _explain(result: Result, snapshot: Snapshot, analysis: Analysis, vector: Vec
     unknown = [token for token in unknown if not snapshot.holds_fresh(analysis.terms[token])]
     result.unknown_words = list(dict.fromkeys(spelling(token).lower() for token in unknown))
     result.corrections = {spelling(token).lower(): word for token, word in corrections_of(analysis, analyser).items()}
+    result.corrections |= analysis.retyped
     if result.hits:
         documents = snapshot.vectors_of([hit.id for hit in result.hits])
         for hit, reasons in zip(result.hits, reasons_for(vector, analysis, analyser, documents), strict=True):

@@ -59,6 +59,10 @@ class Snapshot:
             return self.segments[0].search(query, k, conditions, excluded)
         return best_hits((hit for part in self.segments for hit in part.search(query, k, conditions, excluded)), k)
 
+    def holds(self, term: int) -> bool:
+        """Whether any live document has the term."""
+        return any(segment.holds(term) for segment in self.segments)
+
     def holds_fresh(self, term: int) -> bool:
         """Whether a document that came after the build has the term."""
         return any(segment.holds(term) for segment in self.fresh)

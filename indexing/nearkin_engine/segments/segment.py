@@ -22,6 +22,9 @@ class Segment(Protocol):
 
     def count(self, conditions: Conditions) -> int: ...
 
+    def holds(self, feature: int) -> bool:
+        """Whether a document here has the feature."""
+
     def blocks(self, conditions: Conditions) -> Iterator[Rows]:
         """The documents that meet the conditions, some thousands at a time."""
 

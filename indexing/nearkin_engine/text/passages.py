@@ -6,19 +6,18 @@ from typing import Any
 import numpy as np
 
 from nearkin_engine.numeric.arrays import Array, Features, Hashes, Ints, offsets_of
-from nearkin_engine.numeric.bits import Bits, has, put
-from nearkin_engine.numeric.hashtable import MISSING, empty_table, filled, insert, look_up, make_table, value_of
-from nearkin_engine.numeric.heap import floor_of
+from nearkin_engine.numeric.hashtable import MISSING, look_up, make_table
 from nearkin_engine.numeric.kernels import int64, kernel
 from nearkin_engine.results import Passage
 from nearkin_engine.text.analyser import Analyser, Analysis
 from nearkin_engine.text.boilerplate import Boilerplate
 from nearkin_engine.text.layout import may_be_mail
 from nearkin_engine.text.markup import may_hold_markup, without_markup
+from nearkin_engine.text.occurrences import occurrences
 from nearkin_engine.text.preparation import main_text
 from nearkin_engine.text.stop_words import ALL_STOP_WORDS
-from nearkin_engine.text.tokens import Folding, folded
-from nearkin_engine.text.utf8 import MARGIN, Bytes, code_at, is_inner, moved, read_word, word_starts
+from nearkin_engine.text.tokens import Folding
+from nearkin_engine.text.utf8 import MARGIN, Bytes, code_at, is_inner, moved
 
 _LENGTH = 240
 _LEAD_IN = 80
@@ -27,8 +26,6 @@ _OVERHANG = 200
 """A sentence that a passage cuts short ends within so many bytes, as a rule."""
 _MAIN_SHARE = 0.25
 _MARKED_SHARE = 0.2
-_SOUGHT_WORDS = 40
-_SIEVE = 1 << 15
 _SENTENCE_ENDS = tuple(map(ord, ".!?…"))
 
 
@@ -86,7 +83,7 @@ def _surroundings(book: bytes, sought: tuple[Any, ...]) -> bytes:
 
 
 def _marks(snippets: list[str], analyser: Analyser, features: Features, weights: Array) -> list[list[tuple[int, int]]]:
-    """The spans of the query's weightier words; one that holds others, such as a code, replaces them."""
+    """The spans of the query's weightier words. Those that overlap, such as a code and its parts, become one."""
     analysis = analyser.analyse([("", snippet) for snippet in snippets])
     tokens = analysis.tokens
     weighty = features[weights >= _MARKED_SHARE * weights.max(initial=0)]
@@ -97,7 +94,9 @@ def _marks(snippets: list[str], analyser: Analyser, features: Features, weights:
     marks: list[list[tuple[int, int]]] = [[] for _ in snippets]
     for text, start, end in zip(texts.tolist(), starts.tolist(), ends.tolist(), strict=True):
         if snippets[text][start:end].lower() not in ALL_STOP_WORDS:
-            marks[text] = [*(mark for mark in marks[text] if mark[0] < start), (start, end)]
+            while marks[text] and marks[text][-1][1] > start:
+                start = min(start, marks[text].pop()[0])
+            marks[text].append((start, end))
     return marks
 
 
@@ -106,7 +105,7 @@ def _best_spans(text: Bytes, bounds: Ints, folding: Folding, lexicon: Hashes, qu
     """For each text: its passage's start and end, whether text comes before and after, whether it is `_untidy`, and
     the weight of its match.
     """
-    starts, positions = _matches(text, folding, lexicon, query)
+    starts, positions = occurrences(text, bounds, folding, lexicon, query)
     spans = np.empty((len(bounds) - 1, 6), np.int64)
     last = 0
     for number in range(len(spans)):
@@ -123,70 +122,6 @@ def _best_spans(text: Bytes, bounds: Ints, folding: Folding, lexicon: Hashes, qu
             spans[number, column] = value
         spans[number, 4] = _untidy(text[start : end + 1])
     return spans
-
-
-@kernel
-def _matches(text: Bytes, folding: Folding, lexicon: Hashes, query: Any) -> tuple[Ints, Ints]:
-    """Where the query's terms occur, and their positions among its features.
-
-    Only words that begin like one of its weightiest are read to their end.
-    """
-    sieve, by_form, by_term = _sought(query, folding)
-    starts = word_starts(text)
-    count = 0
-    for start in starts:
-        starts[count] = start
-        first, one = code_at(text, start)
-        second, two = code_at(text, start + one)
-        count += has(sieve, _slot(first, second, code_at(text, start + one + two)[0], folding))
-    forms = np.empty(count, np.uint64)
-    for i in range(count):
-        forms[i] = read_word(text, starts[i], folding)
-    positions = look_up(lexicon, forms)
-    count = 0
-    for i, term in enumerate(positions):
-        place = value_of(by_form, forms[i]) if term == MISSING else value_of(by_term, np.uint64(term))
-        starts[count], positions[count] = starts[i], place
-        count += place != MISSING
-    return starts[:count], positions[:count]
-
-
-@kernel
-def _sought(query: Any, folding: Folding) -> tuple[Bits, Hashes, Hashes]:
-    """A sieve of the weightiest words' beginnings; and positions among the features, by form and by term."""
-    codes, starts, ends, forms, terms, corrections, spellings, features, weights = query
-    by_term = filled(features, np.arange(len(features)))
-    heaviness = np.zeros(len(weights), np.float32)
-    positions = look_up(by_term, terms.view(np.uint64))
-    for place in positions:
-        if place != MISSING:
-            heaviness[place] = weights[place]
-    floor = floor_of(heaviness, _SOUGHT_WORDS)
-    slots = np.empty(len(terms) + len(corrections), np.int64)
-    by_form = empty_table(len(terms))
-    count = 0
-    for token, place in enumerate(positions):
-        if place != MISSING and heaviness[place] >= floor:
-            insert(by_form, forms[token], place)
-            slots[count] = _prefix_slot(codes[starts[token] : ends[token]], folding)
-            count += 1
-    for i in range(len(corrections)):
-        slots[count + i] = _prefix_slot(spellings[i], folding)
-    sieve = np.zeros(_SIEVE // 64, np.uint64)
-    put(sieve, slots[: count + len(corrections)], True)
-    return sieve, by_form, by_term
-
-
-@kernel
-def _prefix_slot(word: Array, folding: Folding) -> int:
-    return _slot(word[0], word[1] if len(word) > 1 else 0, word[2] if len(word) > 2 else 0, folding)
-
-
-@kernel
-def _slot(first: int, second: int, third: int, folding: Folding) -> int:
-    """The place in the sieve of a word that starts with these characters, or ends among them."""
-    second = folded(second, folding)
-    return (folded(first, folding) * 1021 + second * 67 + folded(third, folding) * (second > 0)) & (_SIEVE - 1)
 
 
 @kernel
