@@ -31,6 +31,7 @@ COMMANDS = {
     "rollback": ("builds", "Return to the previous build."),
     "jobs": ("builds", "List or cancel build jobs."),
     "collections": ("collections", "List, show or remove collections."),
+    "values": ("collections", "List the commonest values of a metadata key."),
     "export": ("export", "Write a collection's documents as JSON Lines, CSV or Parquet."),
     "keys": ("keys", "Create, list or revoke API keys."),
     "purge": ("maintenance", "Remove what is left of deleted documents."),
@@ -91,6 +92,9 @@ def main() -> None:
     # Imports make many objects that last. Searching them for cycles, now and at exit, took a fifth of a query's time.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    # Threads that spin while they wait make a build three times slower as soon as one core is busy with other work.
+    os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         _root(prog_name="nearkin")
     except (NearkinError, OSError) as error:

@@ -1,17 +1,19 @@
-"""`nearkin collections`."""
+"""`nearkin collections` and `nearkin values`."""
 
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import orjson
 import typer
 
 from nearkin.builds import activation
 from nearkin.cli import calls, terminal
-from nearkin.cli.calls import AsJson
+from nearkin.cli.calls import AsJson, CollectionName
 from nearkin.cli.terminal import counted, say
 from nearkin.errors import UsageError
 from nearkin.operations import descriptions
+from nearkin.operations.values import commonest
+from nearkin.schemas.values import ValuesRequest
 from nearkin.store import collections
 
 commands = calls.group()
@@ -63,3 +65,24 @@ def remove(name: Name, yes: Annotated[bool, typer.Option("--yes", help="Do not a
         collections.remove(database, chosen)
         activation.sweep(database)
     say(f"Removed {what}.")
+
+
+@commands.command()
+@calls.with_settings
+@calls.with_flags(ValuesRequest, "given", without={"key"})
+def values(
+    given: dict[str, Any],
+    key: Annotated[str, typer.Argument(metavar="KEY", help="The metadata key.")],
+    collection: CollectionName = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the commonest values of a metadata key."""
+    request = calls.validated(ValuesRequest, given | {"key": key})
+    with calls.existing_database() as database:
+        found = commonest(database, calls.choose(database, collection), request)
+    if as_json:
+        terminal.emit_json(found)
+        return
+    terminal.table(("value", "documents"), [(each.value, each.documents) for each in found.values])
+    if found.examined < found.documents:
+        terminal.note(f"Counted in an even sample of {counted(found.examined, 'document')}.")

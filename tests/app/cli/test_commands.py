@@ -35,6 +35,10 @@ def test_help_imports_no_heavy_library():
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout == b"\n"
 
 
+def test_values_lists_a_keys_commonest_values(built):
+    assert built.json("values", "queue", "--prefix", "net")["values"] == [{"value": "network", "documents": 15}]
+
+
 def test_serving_never_imports_gensim():
     script = "import sys, nearkin.api.application; assert 'gensim' not in sys.modules"
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
