@@ -18,7 +18,9 @@ def build_with(tmp_path_factory):
 
     def built(records, previous=None, *, engines=EMBEDDED, **options):
         folder = tmp_path_factory.mktemp("build") / f"test-{secrets.token_hex(6)}"
-        keywords = {name: options.pop(name) for name in ("retrain", "accept_worse", "progress") if name in options}
+        keywords = {
+            name: options.pop(name) for name in ("retrain", "recluster", "accept_worse", "progress") if name in options
+        }
         keywords["first_cluster_id"] = previous.manifest.next_cluster_id if previous else 1
         build(MemoryCorpus(records), folder, BuildOptions(**options), previous=previous, engines=engines, **keywords)
         if options.get("ann") == "qdrant":

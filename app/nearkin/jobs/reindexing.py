@@ -17,10 +17,11 @@ from nearkin.store.corpus import StoredCorpus
 from nearkin.store.database import Database
 from nearkin.store.jobs import Job
 from nearkin_engine.engines import QDRANT
-from nearkin_engine.errors import EmptyCorpusError, NearkinError, UnavailableError
+from nearkin_engine.errors import DamagedBuildError, EmptyCorpusError, NearkinError, UnavailableError
 from nearkin_engine.options import BuildOptions
 
 if TYPE_CHECKING:
+    from nearkin_engine.building.clustering import EarlierClusters
     from nearkin_engine.builds.manifest import Manifest
 
 Progress = Callable[[str, float], None]
@@ -127,20 +128,23 @@ def _build(database: Database, job: Job, progress: Progress, accept_worse: bool)
     from nearkin_engine.building import builder
 
     report = _Reporter(database, job, builder.STAGES, progress)
+    history, keep_model = builds.from_active(database, collection), _keeps_pause(job, collection)
     # A collection can leave a Qdrant that is gone for good.
-    within_reach = [each for each in builds.from_active(database, collection) if engines.qdrant or not each.in_qdrant]
+    within_reach = [each for each in history if engines.qdrant or not each.in_qdrant]
     try:
         with folders.writing(row.id, lambda: report(builder.STAGES[-1], 1.0)) as folder:
             earlier, previous = activation.load_first_valid(database, within_reach)
+            salvaged = _salvage(folders, history[0], earlier, row) if history and not (keep_model and earlier) else None
             manifest = builder.build(
                 StoredCorpus(database, collection),
                 folder,
                 BuildOptions(**asked),
                 previous=previous,
+                salvaged=salvaged,
                 accept_worse=accept_worse,
                 retrain=job.retrain,
                 recluster=job.recluster,
-                keep_model=_keeps_pause(job, collection),
+                keep_model=keep_model,
                 # Rows that are reused keep their dates as the earlier zone read them.
                 reuse_rows=earlier is not None and earlier.timezone == row.timezone,
                 first_cluster_id=collection.next_cluster_id,
@@ -153,6 +157,18 @@ def _build(database: Database, job: Job, progress: Progress, accept_worse: bool)
         with suppress(UnavailableError):
             folders.remove_elsewhere(row)
         raise
+
+
+def _salvage(folders: BuildFolders, active: BuildRow, loaded: BuildRow | None, new: BuildRow) -> EarlierClusters | None:
+    """The clusters of an active build that could not be loaded, unless they are to be found afresh anyway."""
+    from nearkin_engine.building.clustering import EarlierClusters
+
+    old, asked = (BuildOptions(**orjson.loads(row.options)) for row in (active, new))
+    if loaded is active or (old.clusters, old.seed) != (asked.clusters, asked.seed):
+        return None
+    with suppress(DamagedBuildError), folders.reading(active.id) as folder:
+        return EarlierClusters.salvaged(folder, active.trained_at)
+    return None
 
 
 def _keeps_pause(job: Job, collection: collections.Collection) -> bool:

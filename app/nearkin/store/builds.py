@@ -46,6 +46,11 @@ class BuildRow(NamedTuple):
         """Whether it only indexed changes under the model that a rollback had restored."""
         return bool(self.facts.get("during_pause"))
 
+    @property
+    def trained_at(self) -> int:
+        """The last change that its model was trained on."""
+        return int(self.facts.get("training", {}).get("change", 0))
+
     def with_facts(self, **facts: Any) -> BuildRow:
         return self._replace(manifest=orjson.dumps(self.facts | facts).decode())
 

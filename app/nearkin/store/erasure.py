@@ -66,8 +66,7 @@ def _drop_statistics(connection: Connection, name: str) -> None:
 
 def _is_old(row: BuildRow, collection: Collection, clean: BuildRow | None) -> bool:
     """A later build is as clean as `clean`, unless it took over a model from before."""
-    trained_at = int(row.facts.get("training", {}).get("change", 0))
-    return trained_at < collection.change or (clean is not None and row.created_at < clean.created_at)
+    return row.trained_at < collection.change or (clean is not None and row.created_at < clean.created_at)
 
 
 def _keys_after(collection_id: int, change: int) -> tuple[int, int]:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from nearkin_engine.building import modelling
 from nearkin_engine.building.calibration import calibrate_confidence, recall_target
+from nearkin_engine.building.clustering import Clustering, EarlierClusters
 from nearkin_engine.building.encoding import Encoding
 from nearkin_engine.building.indexer import Indexer, index_locally
 from nearkin_engine.building.modelling import Progress
@@ -37,6 +38,7 @@ def build(
     options: BuildOptions,
     *,
     previous: Build | None = None,
+    salvaged: EarlierClusters | None = None,
     retrain: bool = False,
     recluster: bool = False,
     keep_model: bool = False,
@@ -51,6 +53,7 @@ def build(
     The previous build lends its model and unchanged rows while they fit, and its cluster ids where they match;
     new ids count up from `first_cluster_id`. `progress` gets a stage and its share done, and may raise to cancel.
     `retrain` forces a new model, `recluster` new clusters too, and `keep_model` keeps it however much has changed.
+    `salvaged` holds the clusters of a later build than `previous`, which could not be loaded.
     With `ann="qdrant"` the rows go to a Qdrant collection that is named after the folder.
     """
     with ExitStack() as undo:
@@ -64,7 +67,14 @@ def build(
         progress = _Repeatable(progress)
         with _dask(engines, progress.again) as dask:
             plan = _Plan(
-                previous, retrain or recluster, recluster, keep_model, reuse_rows, accept_worse, first_cluster_id
+                previous,
+                salvaged,
+                retrain or recluster or salvaged is not None,
+                recluster,
+                keep_model,
+                reuse_rows,
+                accept_worse,
+                first_cluster_id,
             )
             manifest = _write(corpus, folder, options, plan, progress, dask, index)
         seal(folder, manifest)
@@ -79,6 +89,7 @@ class _Plan:
     """How a build relates to the one before it. See `build`."""
 
     previous: Build | None
+    salvaged: EarlierClusters | None
     retrain: bool
     recluster: bool
     keep_model: bool
@@ -91,6 +102,13 @@ class _Plan:
         if self.previous is None or self.retrain or not modelling.has_options(self.previous, options):
             return None
         return self.previous if self.keep_model or modelling.is_current(self.previous, numbers) else None
+
+    def clustering(self, options: BuildOptions) -> Clustering:
+        """Help desks route on clusters, so they are found afresh only when that is asked for."""
+        earlier = self.salvaged or EarlierClusters.of(self.previous)
+        old = earlier.build.manifest.options if earlier.build else options
+        afresh = self.recluster or (old.clusters, old.seed) != (options.clusters, options.seed)
+        return Clustering(earlier, afresh, self.first_cluster_id)
 
 
 class _Repeatable:
@@ -131,9 +149,7 @@ def _write(
     if kept:
         made = modelling.reuse(kept, corpus, numbers, folder, options)
     else:
-        made = modelling.train(
-            corpus, numbers, folder, options, previous, plan.recluster, first_cluster_id, progress, dask
-        )
+        made = modelling.train(corpus, numbers, folder, options, previous, plan.clustering(options), progress, dask)
 
     progress("encode", 0)
     encoding = Encoding(made.model, made.embeddings, folder, dask)

@@ -1,17 +1,17 @@
 """Gets a build its model: the previous one where that still fits, or else a new one."""
 
+import shutil
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
-
+from nearkin_engine.building.clustering import Clustering, make_clusters
 from nearkin_engine.building.embeddings import Embeddings
 from nearkin_engine.builds.build import Build
 from nearkin_engine.builds.format import FORMAT
 from nearkin_engine.builds.manifest import Training
-from nearkin_engine.clusters.training import train_clusters
+from nearkin_engine.clusters.anchors import ANCHORS_FILE
 from nearkin_engine.corpus.reading import draw
 from nearkin_engine.encoders.habits import learn_boilerplate
 from nearkin_engine.encoders.training import train_encoder
@@ -21,7 +21,6 @@ from nearkin_engine.model.model import Model
 from nearkin_engine.numeric.arrays import Ints
 from nearkin_engine.options import BuildOptions
 from nearkin_engine.records import Corpus, Record
-from nearkin_engine.segments.rows import NO_CLUSTER
 from nearkin_engine.text.languages import detect_languages
 from nearkin_engine.text.preparation import prepared
 
@@ -60,6 +59,8 @@ def is_current(previous: Build, numbers: Ints) -> bool:
 
 
 def reuse(previous: Build, corpus: Corpus, numbers: Ints, folder: Path, options: BuildOptions) -> Modelled:
+    if ANCHORS_FILE in previous.manifest.files:
+        shutil.copyfile(previous.folder / ANCHORS_FILE, folder / ANCHORS_FILE)
     embeddings = Embeddings(folder, options, previous.manifest.languages, previous)
     embeddings.boilerplate = previous.model.boilerplate
     return Modelled(previous.model, previous.manifest.training, embeddings, _sample(corpus, numbers, options, True))
@@ -71,8 +72,7 @@ def train(
     folder: Path,
     options: BuildOptions,
     previous: Build | None,
-    recluster: bool,
-    first_cluster_id: int,
+    clustering: Clustering,
     progress: Progress,
     dask: DaskCluster | None = None,
 ) -> Modelled:
@@ -88,19 +88,14 @@ def train(
     progress("train", 0)
     trained = train_encoder(texts, languages, text_languages, pretrained, options, lambda done: progress("train", done))
     progress("cluster", 0)
-    before, follow = np.full(len(sample), NO_CLUSTER), False
-    if previous:
-        rows = previous.segment.find([record.id for record in sample])
-        old = dict(zip(rows.ids.take(np.arange(len(rows))), rows.clusters.tolist(), strict=True))
-        before = np.array([old.get(record.id, NO_CLUSTER) for record in sample])
-        follow = not recluster and _keeps_clusters(previous, before, len(numbers), options)
-    clusters = train_clusters(trained.vectors, trained.encoder.analyser, before, follow, first_cluster_id)
+    analyser = trained.encoder.analyser
+    clusters, anchors = make_clusters(sample, trained.vectors, analyser, numbers, clustering)
+    anchors.save(folder)
     progress("cluster", 1)
 
     training = Training(
         change=corpus.change,
         documents=len(numbers),
-        clustered_documents=previous.manifest.training.clustered_documents if previous and follow else len(numbers),
         profiles=trained.profiles,
     )
     model = Model(replace(trained.encoder, sentences=embeddings.sentences), clusters, Confidence(), boilerplate)
@@ -112,14 +107,3 @@ def _sample(corpus: Corpus, numbers: Ints, options: BuildOptions, few: bool) -> 
     if not sample:
         raise EmptyCorpusError("The collection has no documents to index. Add some, with `nearkin index FILE`.")
     return sample
-
-
-def _keeps_clusters(previous: Build, before: Ints, documents: int, options: BuildOptions) -> bool:
-    """Help desks route on clusters, so they are found afresh only when asked for, or outgrown."""
-    manifest = previous.manifest
-    return (
-        (options.clusters, options.seed) == (manifest.options.clusters, manifest.options.seed)
-        and options.clusters in (None, len(np.setdiff1d(before, [NO_CLUSTER])))
-        and 2 / 3 <= documents / manifest.training.clustered_documents <= 3 / 2
-        and float(np.mean(before != NO_CLUSTER)) >= 2 / 3
-    )

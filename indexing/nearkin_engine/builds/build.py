@@ -2,8 +2,8 @@
 
 import json
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -72,6 +72,14 @@ def check(folder: Path) -> Manifest:
             if checksum(folder / name) != expected:
                 raise _damaged(folder, f"{name} does not match its checksum")
     return manifest
+
+
+def intact_files(folder: Path, names: Iterable[str]) -> Iterator[Path]:
+    """Those of the files that match their checksums, in a build that may fail `check` or be of any format."""
+    for name in names:
+        with suppress(DamagedBuildError, FileNotFoundError, LookupError, TypeError):
+            if _read_manifest(folder)["files"][name] == checksum(folder / name):
+                yield folder / name
 
 
 def checksum(path: Path) -> str:

@@ -15,7 +15,6 @@ class Training(BaseModel):
 
     change: int
     documents: int
-    clustered_documents: int
     profiles: list[Profile]
 
 

@@ -6,12 +6,11 @@ from collections.abc import Iterator
 import numpy as np
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import silhouette_score
 
 from nearkin_engine.numeric.arrays import Floats, Ints, unit_rows
 
-_LARGEST_SAMPLE = 12_000
+LARGEST_SAMPLE = 12_000
 _MOST_BY_CONSENSUS = 50
 _RUNS = 24
 _FINE_GROUPS = 6
@@ -19,16 +18,13 @@ _FEWEST_DIMENSIONS = 4
 _COUNTS = (2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 32, 40, 50)
 
 
-def find_clusters(vectors: Floats, count: int | None, seed: int, start: Ints | None = None) -> Floats:
+def find_clusters(vectors: Floats, count: int | None, seed: int) -> Floats:
     """A (dimensions, clusters) matrix: a vector's cluster is the column with which its product is largest.
 
-    `vectors` have length 1 and come in random order. With no `count`, the silhouette chooses one. `start`
-    gives earlier clusters, numbered from 0 and with -1 for none; they are then only adjusted.
+    `vectors` have length 1 and come in random order. With no `count`, the silhouette chooses one.
     There are fewer clusters than `count` only if there are too few distinct vectors.
     """
-    if start is not None:
-        return _follow(vectors[start >= 0], start[start >= 0])
-    vectors = vectors[:_LARGEST_SAMPLE]
+    vectors = vectors[:LARGEST_SAMPLE]
     distinct = len(np.unique(vectors[: 20 * (count or 50)].round(3), axis=0))
     count = min(count or _choose_count(vectors, distinct, seed), distinct)
     if count < 2:
@@ -44,6 +40,13 @@ def find_clusters(vectors: Floats, count: int | None, seed: int, start: Ints | N
     return unit_rows(centres).T
 
 
+def partition(points: Floats, clusters: int, seed: int) -> Ints:
+    """One quick run of k-means: each point's group, counted from 0 with none empty."""
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        fit = KMeans(clusters, max_iter=30, random_state=seed).fit(points)
+    return np.unique(fit.labels_, return_inverse=True)[1]
+
+
 def _consensus(vectors: Floats, count: int, generator: np.random.Generator) -> Iterator[Ints]:
     """Groups the rows that many runs of k-means keep together: into `count` groups, then into one more each time.
 
@@ -52,9 +55,7 @@ def _consensus(vectors: Floats, count: int, generator: np.random.Generator) -> I
     """
 
     def run(points: Floats, clusters: int) -> Ints:
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            fit = KMeans(clusters, max_iter=30, random_state=int(generator.integers(2**31))).fit(points)
-        return np.unique(fit.labels_, return_inverse=True)[1]
+        return partition(points, clusters, int(generator.integers(2**31)))
 
     centred = unit_rows(vectors - vectors.mean(axis=0))
     components = centred @ np.linalg.eigh(centred.T @ centred)[1].astype(np.float64)
@@ -85,15 +86,6 @@ def _consensus(vectors: Floats, count: int, generator: np.random.Generator) -> I
 def _regress(vectors: Floats, targets: Floats) -> Floats:
     gram = vectors.T @ vectors + np.eye(vectors.shape[1]) * len(vectors) * 1e-4
     return np.asarray(np.linalg.solve(gram, vectors.T @ targets), np.float32)
-
-
-def _follow(vectors: Floats, labels: Ints) -> Floats:
-    """The linear rule that best keeps the documents where they were."""
-    if labels.max() == 0:
-        return np.zeros((vectors.shape[1], 1), np.float32)
-    fit = LogisticRegression(C=30, fit_intercept=False, max_iter=300, tol=1e-3)
-    rule = fit.fit(vectors[: 3 * _LARGEST_SAMPLE], labels[: 3 * _LARGEST_SAMPLE]).coef_.T
-    return np.asarray(np.hstack([-rule, rule]) if rule.shape[1] == 1 else rule, np.float32)
 
 
 def _choose_count(vectors: Floats, distinct: int, seed: int) -> int:

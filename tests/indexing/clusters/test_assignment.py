@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -28,6 +30,61 @@ def test_the_number_of_topics_is_found_and_each_is_one_cluster(first):
 def test_ids_last_through_retraining(first, build_with):
     second = build_with(topical(680), previous=first, language="en")
     assert second.manifest.retrained and clusters_of(first).items() <= clusters_of(second).items()
+
+
+def subjects(records, built):
+    """Each topic's cluster ids."""
+    found, ids = clusters_of(built), {}
+    for record in records:
+        ids.setdefault(record.fields["topic"][0], set()).add(found[record.change])
+    return ids
+
+
+def with_a_new_subject(count, start):
+    return topical(count, topics=7, seed=start, start=start)
+
+
+@pytest.mark.parametrize("steps", [(600,), (30, 30, 60, 120, 360)], ids=["at once", "gradually"])
+def test_clusters_last_while_the_collection_doubles_and_a_new_subject_gets_its_own(first, build_with, steps):
+    records, built = topical(600), first
+    for count in steps:
+        records += with_a_new_subject(count, len(records) + 1)
+        built = build_with(records, previous=built, language="en", retrain=True)
+    assert subjects(records, built) == subjects(topical(600), first) | {"t6": {7}}
+    assert built.manifest.clusters == 7
+
+
+@pytest.mark.parametrize("clusters", [None, 6])
+def test_growth_on_the_same_subjects_adds_no_cluster(build_with, clusters):
+    small = build_with(topical(36), language="en", clusters=clusters)
+    grown = build_with(topical(600), previous=small, language="en", clusters=clusters)
+    assert subjects(topical(600), grown) == subjects(topical(36), small) and grown.manifest.clusters == 6
+
+
+def test_a_collection_that_began_with_a_few_documents_gains_clusters(build_with):
+    small = build_with(topical(3), language="en")
+    grown = build_with(topical(600), previous=small, language="en")
+    assert clusters_of(small).items() <= clusters_of(grown).items() and grown.manifest.clusters >= 5
+
+
+@pytest.mark.parametrize("prefix", ["", "other "], ids=["edited", "replaced"])
+def test_ids_last_when_every_document_is_written_again(first, build_with, prefix):
+    records = sorted(topical(600), key=lambda record: record.fields["topic"])
+    records = [replace(record, id=prefix + record.id, change=1000 + n) for n, record in enumerate(records)]
+    assert subjects(records, build_with(records, previous=first, language="en")) == subjects(topical(600), first)
+
+
+def test_a_document_that_is_rewritten_moves_to_its_new_subject(first, build_with):
+    records = topical(600)
+    records = [*records[1:], replace(records[0], change=601, text=records[1].text, fields=records[1].fields)]
+    assert subjects(records, build_with(records, first, language="en", retrain=True)) == subjects(topical(600), first)
+
+
+def test_only_reclustering_lets_go_of_clusters_that_no_longer_fit(build_with):
+    merged = build_with(topical(120, topics=2), language="en", clusters=2)
+    records = topical(120, topics=2) + with_a_new_subject(210, 121)
+    kept, afresh = (build_with(records, merged, language="en", clusters=2, recluster=flag) for flag in (False, True))
+    assert (kept.manifest.clusters, afresh.manifest.clusters) == (7, 2)
 
 
 def test_other_clusters_get_ids_that_were_never_used(first, build_with):
