@@ -12,6 +12,7 @@ from nearkin_engine.records import Deletion, Record, in_cluster
 from nearkin_engine.results import Cluster, Hit, Passage, Query
 from nearkin_engine.search.collapse import collapsed_hits
 from nearkin_engine.search.explanation import corrections_of, reasons_for
+from nearkin_engine.search.labels import ClusterLabels
 from nearkin_engine.search.snapshot import Snapshot
 from nearkin_engine.segments.rows import NO_CLUSTER
 from nearkin_engine.text.analyser import Analysis
@@ -60,8 +61,7 @@ class Searcher:
             self.snapshot = Snapshot(build.model, build.segment, build.manifest.change)
         else:
             self.snapshot = Snapshot(Model.blank(options or BuildOptions()), None, 0)
-        descriptions = self.snapshot.model.clusters.descriptions
-        self._names = {about.id: (about.label, about.keywords) for about in descriptions}
+        self._labels = ClusterLabels(self.snapshot)
         self._applying = threading.Lock()
 
     @property
@@ -78,19 +78,22 @@ class Searcher:
         """Takes changes in ascending order, and passes over those that it already has."""
         with self._applying:
             if changes := [change for change in changes if change.change > self.change]:
-                self.snapshot = self.snapshot.after(changes)
+                snapshot = self.snapshot.after(changes)
+                self._labels.advance(snapshot, (change.id for change in changes))
+                self.snapshot = snapshot
 
     def clusters(self) -> list[Cluster]:
         """Largest first."""
-        return self.snapshot.clusters
+        return [Cluster(each.id, *self._labels[each.id], each.size) for each in self.snapshot.clusters]
 
     def cluster(self, id: int) -> tuple[str, tuple[str, ...]]:
         """A cluster's label and keywords."""
-        return self._names[id]
+        return self._labels[id]
 
     def typical(self, id: int) -> tuple[str, ...]:
         """The ids of a cluster's most typical documents."""
-        centre = self.snapshot.model.clusters.centres[list(self._names).index(id)]
+        clusters = self.snapshot.model.clusters
+        centre = clusters.centres[clusters.ids.tolist().index(id)]
         return self.snapshot.typical(centre, (in_cluster(id),))
 
     def search(self, query: Query, ranking: Ranking | None = None) -> Result:
