@@ -3,13 +3,10 @@
 import signal
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import asdict
-from functools import partial
-from itertools import chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import orjson
 import typer
@@ -17,26 +14,22 @@ import typer
 from nearkin.cli import calls, terminal
 from nearkin.cli.calls import AsJson, CollectionName
 from nearkin.cli.terminal import counted, say
-from nearkin.documents import dates
 from nearkin.errors import NotFoundError, UsageError
-from nearkin.importing import importer
+from nearkin.importing.request import ImportRequest, prepare
 from nearkin.inputs.options import InputOptions
+from nearkin.inputs.reading import Reading
 from nearkin.jobs import reindexing
-from nearkin.operations import descriptions
+from nearkin.operations import descriptions, imports
 from nearkin.schemas.builds import BuildInfo
+from nearkin.schemas.imports import Account
 from nearkin.settings import Settings, load_settings
 from nearkin.store import collections, jobs
 from nearkin.store.collections import Collection
 from nearkin.store.database import Database
-from nearkin.store.scratch import scratch_folder
 from nearkin_engine.options import BuildOptions
-
-if TYPE_CHECKING:
-    from nearkin.inputs.staging import Staged
 
 commands = calls.group()
 _FIRST_NAME = "default"
-_PREVIEWED = 3
 _PATH_OPTIONS = ("encoder", "mystem_binary")
 
 
@@ -54,10 +47,10 @@ def index(
         str | None,
         typer.Option(
             metavar="TIME",
-            help="When the files were made; later writes over HTTP are spared. Default: their modification time.",
+            help="When the export was made, or `now`. It then replaces earlier writes and deletions over HTTP.",
         ),
     ] = None,
-    force: Annotated[bool, typer.Option("--force", help="Let --sync delete much of the collection.")] = False,
+    force: Annotated[bool, typer.Option("--force", help="Let --sync use files that look incomplete.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show how the files are read; store nothing.")] = False,
     no_build: Annotated[bool, typer.Option("--no-build", help="Store the documents, and build nothing.")] = False,
     retrain: Annotated[bool, typer.Option("--retrain", help="Train a new model even if the last would do.")] = False,
@@ -82,46 +75,42 @@ def index(
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     reindexing.lower_priority()
 
-    report: dict[str, Any] = {}
+    request = calls.validated(
+        ImportRequest, input_flags | {"dry_run": dry_run, "sync": sync, "force": force, "as_of": as_of}
+    )
+    account, build, job = None, None, None
+    readings: list[Reading] = []
     with ExitStack() as stack:
         database = stack.enter_context(_database(load_settings(), must_exist=not files, dry_run=dry_run))
-        name = calls.chosen_name(database, collection) or _FIRST_NAME
-        known = collections.find(database, name) if files else calls.choose(database, collection)
-        remembered = importer.remembered(known)
-        inputs = _input_options(remembered, input_flags)
-        moment = _moment(as_of, inputs)
+        name = (
+            (calls.chosen_name(database, collection) or _FIRST_NAME)
+            if files
+            else calls.choose(database, collection).name
+        )
         if not dry_run:
             calls.announce(database, name)
 
-        with ExitStack() as importing:
-            progress = importing.enter_context(terminal.progress())
-            if files:
-                from nearkin.inputs.staging import stage
-
-                scratch = importing.enter_context(scratch_folder(database.settings))
-                from_memory = frozenset(remembered.keys() - input_flags.keys())
-                staged = importing.enter_context(stage(files, inputs, scratch, partial(progress, "read"), from_memory))
-                if sync and known and not force:
-                    importer.Import(database, known, staged, moment).check_sync()
-            target = (known or Collection(0, name)) if dry_run else importer.prepare(database, name, inputs)
-            # The job is queued before the first write, so that a server does not start one for half an import.
-            job = None
+        def queue_build(target: Collection, read: Sequence[Reading] = ()) -> None:
+            """Called before the first write, so that a server does not start a build for half an import."""
+            nonlocal job
+            readings.extend(read)
             if not (dry_run or no_build):
                 job = stack.enter_context(
                     jobs.owned(database, target.id, options, retrain=retrain, recluster=recluster)
                 )
                 stack.enter_context(reindexing.recorded(database, job))
-            if files:
-                work = importer.Import(database, target, staged, moment, dry_run=dry_run)
-                report |= asdict(work.run(partial(progress, "store"), sync=sync))
-                report["files"] = [reading.as_json() for reading in staged.readings]
-                if dry_run:
-                    report["first_documents"] = _first_documents(staged)
-        if files and not as_json:
-            _show_import(staged, report, dry_run)
 
-        build = None
-        if job:
+        if files:
+            with terminal.progress() as progress:
+                account = imports.run(database, name, files, request, progress, ready=queue_build)
+            if not as_json:
+                _show_import(readings, account)
+        else:
+            queue_build(prepare(database, name, request))
+        if job and account and not collections.get(database, name).documents:
+            # The files held only deletions, or documents that stay deleted.
+            jobs.abandon(database, job, "cancelled")
+        elif job:
             with terminal.progress() as progress:
                 row = reindexing.run(database, job, progress, accept_worse=accept_worse)
             build = descriptions.build_info(row, row.id)
@@ -129,6 +118,7 @@ def index(
     seconds = round(time.monotonic() - started, 1)
     if as_json:
         place = {"data_dir": str(load_settings().data_dir), "collection": name, "dry_run": dry_run}
+        report = account.model_dump(exclude={"build_job"}) if account else {}
         terminal.emit_json(place | report | {"build": build, "seconds": seconds})
     elif build:
         _show_build(build, name, seconds)
@@ -159,41 +149,21 @@ def _build_options(flags: dict[str, Any]) -> dict[str, Any]:
     return calls.validated(BuildOptions, flags).model_dump(exclude_unset=True)
 
 
-def _input_options(remembered: dict[str, Any], flags: dict[str, Any]) -> InputOptions:
-    """A column that was dropped stays dropped, lest a later flag let it in unnoticed. '' forgets them all."""
-    added = flags.get("drop_field", [])
-    dropped = [*([] if "" in added else remembered.get("drop_field", [])), *filter(None, added)]
-    return calls.validated(InputOptions, remembered | flags | {"drop_field": tuple(dict.fromkeys(dropped))})
-
-
-def _moment(as_of: str | None, inputs: InputOptions) -> float | None:
-    if as_of is None:
-        return None
-    if as_of == "now":
-        return time.time()
-    if span := dates.span(as_of, inputs.zone):
-        return span[0]
-    raise UsageError("--as-of: give an ISO 8601 date or time, such as 2026-03-01T02:00:00Z, or `now`.")
-
-
-def _first_documents(staged: Staged) -> list[dict[str, Any]]:
-    return [incoming.document.as_json() for incoming in islice(chain.from_iterable(staged.batches()), _PREVIEWED)]
-
-
-def _show_import(staged: Staged, report: dict[str, Any], dry_run: bool) -> None:
-    for reading in staged.readings:
+def _show_import(readings: Sequence[Reading], account: Account) -> None:
+    for reading in readings:
         say(*reading.lines())
-    for document in report.get("first_documents", ()):
+    for document in account.first_documents:
         say("")
-        for field, value in document.items():
+        for field, value in document:
             if value:
                 text = value if isinstance(value, str) else orjson.dumps(value).decode()
                 say(f"  {field + ':':10}{text[:200]}{'…' if len(text) > 200 else ''}")
-    shown = ["added", "updated", "unchanged", "skipped", *(name for name in ("deleted", "spared") if report[name])]
-    counts = ", ".join(f"{report[name]:,} {name}" for name in shown)
-    say(*(["", f"Dry run, nothing stored: {counts}."] if dry_run else [f"Documents: {counts}."]))
-    if report["spared"]:
-        say("Spared documents were written or deleted over HTTP after the files were made; see --as-of.")
+    numbers = dict(account)
+    shown = ["added", "updated", "unchanged", "skipped", *(name for name in ("deleted", "spared") if numbers[name])]
+    counts = ", ".join(f"{numbers[name]:,} {name}" for name in shown)
+    say(
+        *(["", f"Dry run, nothing stored: {counts}."] if account.dry_run else [f"Documents: {counts}."]), *account.notes
+    )
 
 
 def _show_build(build: BuildInfo, collection: str, seconds: float) -> None:

@@ -22,6 +22,7 @@ MAX_METADATA_DEPTH = 32
 MAX_KEY_LENGTH = 512
 
 _SPACES = re.compile(r"\s+")
+_BLANK = re.compile(r"[\s\0]*+")
 
 
 class NotUnicodeError(ValueError):
@@ -148,6 +149,14 @@ def derive_id(title: str | None, text: str | None, date: str | None) -> str:
     return blake2b(orjson.dumps((title, text, date)), digest_size=12).hexdigest()
 
 
+def without_blank_answer(given: dict[str, Any]) -> dict[str, Any]:
+    """Templates put "" where a ticket has no answer yet. That is no answer, and must not clear one as null does."""
+    answer = given.get("answer")
+    if isinstance(answer, str) and _BLANK.fullmatch(answer):
+        return {name: value for name, value in given.items() if name != "answer"}
+    return given
+
+
 class Document(BaseModel):
     """A ticket or an article. It needs a `text` or a `title`."""
 
@@ -160,13 +169,24 @@ class Document(BaseModel):
     )
     title: str | None = Field(None, description="Matched on.")
     text: str | None = Field(None, description=f"Matched on. Up to {MAX_TEXT_LENGTH:,} characters.")
-    answer: str | None = Field(None, description="Shown with a hit, and never matched on.")
+    answer: str | None = Field(
+        None, description="Shown with a hit. Left out or blank, the stored answer stays; null clears it."
+    )
     date: str | None = Field(
         None, description="An ISO 8601 date or time. A time with no offset is in the collection's time zone."
     )
     metadata: dict[str, JsonValue] = Field(
         default_factory=dict, description="Values to filter on. Keys are case-folded, with spaces as underscores."
     )
+
+    @property
+    def clears_answer(self) -> bool:
+        return self.answer is None and "answer" in self.model_fields_set
+
+    @model_validator(mode="before")
+    @classmethod
+    def _drop_blank_answer(cls, given: object) -> object:
+        return without_blank_answer(given) if isinstance(given, dict) else given
 
     @field_validator("title", "text", "answer")
     @classmethod

@@ -1,154 +1,198 @@
-"""Bringing validated files into a collection, in transactions short enough to let the API's writes in."""
+"""Bringing validated files into a collection, in transactions short enough to let the API's writes in.
 
-import time
+What may replace what is decided by `nearkin.documents.writes`.
+"""
+
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from contextlib import contextmanager
 
-import orjson
 from sqlalchemy import Connection
 
+from nearkin.documents.document import Stored
+from nearkin.documents.history import OWN_FIELDS, History, flatten
+from nearkin.documents.writes import Export, Post, Tombstone
 from nearkin.errors import ConflictError
-from nearkin.inputs.options import REMEMBERED, InputOptions
-from nearkin.store import changes, collections, documents
-from nearkin.store.changes import Packed, Version
+from nearkin.importing.rows import placed
+from nearkin.inputs.staging import Incoming, Staged
+from nearkin.store import changes, collections, documents, imported_fields
+from nearkin.store.changes import Packed, Version, Write
 from nearkin.store.collections import Collection
 from nearkin.store.database import Database
 
-if TYPE_CHECKING:
-    from nearkin.inputs.staging import Incoming, Staged
-
-_SYNC_SHARE = 0.2
+_SYNC_SHARE = 0.05
 _SYNC_FEW = 5
-_SYNC_BATCH = 2_000
-
-
-@dataclass
-class Counts:
-    """`spared` documents were written or deleted over HTTP after the files were made, and stay as they are."""
-
-    added: int = 0
-    updated: int = 0
-    unchanged: int = 0
-    skipped: int = 0
-    spared: int = 0
-    deleted: int = 0
-
-
-def remembered(collection: Collection | None) -> dict[str, Any]:
-    """The input options that earlier imports left with the collection."""
-    return dict(orjson.loads(collection.input_options)) if collection else {}
-
-
-def prepare(database: Database, name: str, options: InputOptions) -> Collection:
-    """The collection, created if it is new, with these options remembered."""
-    kept = orjson.dumps(options.model_dump(include=set(REMEMBERED), exclude_defaults=True)).decode()
-    with database.write() as connection:
-        collection = collections.lock_or_create(connection, name)
-        if kept != collection.input_options:
-            collections.revise(connection, collection.id, input_options=kept)
-    return collection._replace(input_options=kept)
 
 
 class Import:
     """One import of staged files. A dry run counts the same and writes nothing."""
 
     def __init__(
-        self,
-        database: Database,
-        collection: Collection,
-        staged: Staged,
-        as_of: float | None,
-        *,
-        dry_run: bool = False,
+        self, database: Database, collection: Collection, staged: Staged, export: Export, *, dry_run: bool = False
     ) -> None:
-        """`as_of` is when the files were made; by default, when the oldest of them was last modified."""
         self._database, self._collection, self._staged, self._dry_run = database, collection, staged, dry_run
-        self._as_of = min(time.time(), staged.modified or time.time()) if as_of is None else as_of
-        self.counts = Counts(skipped=sum(reading.skipped for reading in staged.readings))
+        self._export = export
+        self._shared_ids: dict[str, bool] = {}
+        self._counts = Counter(skipped=sum(reading.skipped for reading in staged.readings))
 
     def check_sync(self) -> None:
         """Refuse to synchronise with files that look like only a part of the collection."""
-        if not self._staged.complete:
-            raise ConflictError(
-                "--sync cannot tell which documents the skipped rows are, and might delete them. Nothing was stored. "
-                "Mend the rows, or add --force.",
-                "sync_refused",
-            )
-        doomed = sum(not self._is_newer(written_at) for batch in self._absent() for written_at in batch.values())
         total = self._collection.documents
-        if doomed > max(_SYNC_SHARE * total, min(_SYNC_FEW, total / 2)):
-            raise ConflictError(
-                f"--sync would delete {doomed:,} of the {total:,} documents in {self._collection.name!r}. Nothing was "
-                "stored. Check that the export is whole; if it is, add --force.",
-                "sync_refused",
+        if self._staged.partial:
+            raise _refusal(f"--sync needs the whole export, but {self._staged.partial}", "Give all of its pages")
+        if not total:
+            return
+        if not self._staged.complete:
+            raise _refusal(
+                "--sync cannot tell which documents the skipped rows are, and might delete them", "Mend them"
             )
+        for batch in self._staged.batches():
+            with self._database.read() as connection:
+                self._shared_ids |= placed(connection, self._collection.id, batch)[1]
+        doomed = 0
+        for ids in self._absent():
+            with self._database.read() as connection:
+                doomed += sum(map(self._may_sync, changes.versions(connection, self._collection.id, ids).values()))
+        if doomed > max(_SYNC_SHARE * total, min(_SYNC_FEW, total / 2)):
+            cause = f"--sync would delete {doomed:,} of the {total:,} documents in {self._collection.name!r}"
+            raise _refusal(cause, "Give the whole export")
 
-    def run(self, progress: Callable[[float], None], *, sync: bool = False) -> Counts:
-        done = 0
+    def run(self, progress: Callable[[float], None], *, sync: bool = False) -> Counter[str]:
+        """The counts, by the names that `nearkin.schemas.imports.Counts` gives them."""
+        done, is_webhook = 0, not sync and self._is_webhook()
         for batch in self._staged.batches():
             # Digests are made outside the transaction, which is when other writers get their turn.
-            fresh = [Packed.of(incoming.document) for incoming in batch]
-            with self._database.read() if self._dry_run else self._database.write() as connection:
-                self._store(connection, batch, fresh)
+            fresh = [Packed.of(row.document) for row in batch]
+            with self._transaction() as connection:
+                rows, shared_ids = placed(connection, self._collection.id, batch)
+                self._shared_ids |= shared_ids
+                if is_webhook:
+                    self._post(connection, rows[0])
+                else:
+                    self._store(connection, rows, fresh)
             done += len(batch)
             progress(done / self._staged.count)
-        if sync:
-            for absent in self._absent():
-                self._delete(list(absent))
-        return self.counts
+        for ids in self._staged.deletions():
+            self._delete_marked(ids, is_webhook)
+            progress(1.0)
+        for ids in self._absent() if sync else ():
+            with self._transaction() as connection:
+                self._delete(connection, ids, self._may_sync, Tombstone(None, by_id=False))
+            progress(1.0)
+        return self._counts
 
-    def _is_newer(self, written_at: float | None) -> bool:
-        return written_at is not None and written_at > self._as_of
-
-    def _versions(self, connection: Connection, ids: Sequence[str]) -> dict[str, Version]:
-        if not self._dry_run:
-            collections.lock(connection, self._collection.id)
-        return changes.versions(connection, self._collection.id, ids)
-
-    def _store(self, connection: Connection, batch: Sequence[Incoming], fresh: Sequence[Packed]) -> None:
-        ids = [packed.document.id for packed in fresh]
-        stored = self._versions(connection, ids)
-        deleted = changes.deletion_times(connection, self._collection.id, [id_ for id_ in ids if id_ not in stored])
-        partial = [
-            id_
-            for id_, incoming, packed in zip(ids, batch, fresh, strict=True)
-            if incoming.columns is not None and id_ in stored and stored[id_].digest != packed.digest
-        ]
-        old = documents.read(connection, self._collection.id, partial)
-        accepted = []
-        for id_, incoming, packed in zip(ids, batch, fresh, strict=True):
-            if id_ in old:
-                packed = Packed.of(incoming.over(old[id_]))
-            version = stored.get(id_)
-            if version and version.digest == packed.digest:
-                self.counts.unchanged += 1
-            elif self._is_newer(version.written_at if version else deleted.get(id_)):
-                self.counts.spared += 1
-            else:
-                accepted.append(packed)
-                self.counts.updated += version is not None
-                self.counts.added += version is None
-        if not self._dry_run:
-            changes.put(connection, self._collection.id, accepted, stored, None)
-
-    def _absent(self) -> Iterator[dict[str, float | None]]:
-        """Batches of the stored ids that the files lack, each with the time of its last write over HTTP."""
-        sql = f"SELECT id FROM documents WHERE collection_id = ? AND id > ? ORDER BY id LIMIT {_SYNC_BATCH}"
-        last = ""
-        while ids := [id_ for (id_,) in self._database.rows(sql, (self._collection.id, last))]:
-            last = ids[-1]
-            present = self._staged.has(ids)
-            if lacking := [id_ for id_ in ids if id_ not in present]:
-                with self._database.read() as connection:
-                    stored = changes.versions(connection, self._collection.id, lacking)
-                yield {id_: version.written_at for id_, version in stored.items()}
-
-    def _delete(self, ids: Sequence[str]) -> None:
+    @contextmanager
+    def _transaction(self) -> Iterator[Connection]:
         with self._database.read() if self._dry_run else self._database.write() as connection:
-            stored = self._versions(connection, ids)
-            doomed = {id_: version for id_, version in stored.items() if not self._is_newer(version.written_at)}
             if not self._dry_run:
-                changes.drop(connection, self._collection.id, doomed, None)
-        self.counts.deleted += len(doomed)
-        self.counts.spared += len(stored) - len(doomed)
+                collections.lock(connection, self._collection.id)
+            yield connection
+
+    def _is_webhook(self) -> bool:
+        """One ticket's JSON, sent over HTTP, tells how the ticket is now. Anything else may be an old export."""
+        if self._export.uploaded_at is None or self._export.stated or len(self._staged.readings) > 1:
+            return False
+        return self._staged.readings[0].rows == 1 and self._staged.readings[0].form.startswith("JSON")
+
+    def _post(self, connection: Connection, row: Incoming) -> None:
+        id_, now = row.document.id, self._export.made_at
+        deleted = changes.tombstones(connection, self._collection.id, [id_]).get(id_)
+        post = Post(row.document, columns=_fields_of(row))
+        counts, writes, stored = documents.plan(connection, self._collection.id, [post], now)
+        # A job may have waited while a later state of the ticket arrived.
+        last = deleted.written_at if deleted else stored[id_].history_of(None).posted_at if stored else None
+        if self._export.precedes(last):
+            self._counts["spared"] += 1
+            return
+        self._counts += counts
+        if not self._dry_run:
+            changes.save(connection, self._collection.id, writes, stored)
+
+    def _store(self, connection: Connection, rows: Sequence[Incoming], fresh: Sequence[Packed]) -> None:
+        collection_id, ids = self._collection.id, [row.document.id for row in rows]
+        stored = changes.versions(connection, collection_id, ids)
+        deleted = changes.tombstones(connection, collection_id, [id_ for id_ in ids if id_ not in stored])
+        differing = [
+            id_ for id_, packed in zip(ids, fresh, strict=True) if id_ in stored and stored[id_].digest != packed.digest
+        ]
+        old = documents.read(connection, collection_id, differing)
+        writes = []
+        for id_, row, packed in zip(ids, rows, fresh, strict=True):
+            if version := stored.get(id_):
+                write = self._update(row, packed, version, old.get(id_))
+            else:
+                write = self._add(row, packed, deleted.get(id_) or _unknown_sibling(row, packed, deleted))
+            writes += [write] if write else []
+        if not self._dry_run:
+            changes.save(connection, collection_id, writes, stored)
+            imported_fields.note(connection, collection_id, frozenset().union(*set(map(_fields_of, rows))))
+
+    def _add(self, row: Incoming, packed: Packed, tombstone: Tombstone | None) -> Write | None:
+        if tombstone and not self._export.may_restore(tombstone):
+            self._counts["spared"] += 1
+            self._counts["kept_deleted"] += tombstone.by_id
+            return None
+        self._counts["added"] += 1
+        history = History(source=None)
+        self._export.note_row(history, row.document, row.columns)
+        return Write(packed._replace(document=row.document), history, self._export.uploaded_at)
+
+    def _update(self, row: Incoming, packed: Packed, version: Version, old: Stored | None) -> Write | None:
+        """`old` is the stored document, or None if it is the same as the row's."""
+        if old is None and version.written_at is None and self._export.uploaded_at is None:
+            self._counts["unchanged"] += 1
+            return None
+        old = old or row.document
+        history = version.history_of(old)
+        if self._export.repeats(history, row.document, row.columns):
+            self._counts["unchanged"] += 1
+            return None
+        merge = self._export.merge(old, history, row.document, row.columns)
+        packed = Packed.of(merge.document)
+        self._counts["updated" if packed.digest != version.digest else "spared" if merge.kept else "unchanged"] += 1
+        self._counts["kept_edits"] += merge.kept
+        return Write(packed, history)
+
+    def _absent(self) -> Iterator[list[str]]:
+        """Batches of the stored ids that the files lack."""
+        for ids in documents.ids_in_batches(self._database, self._collection.id):
+            present = self._staged.has(ids)
+            if lacking := [id_ for id_ in ids if not self._shared_ids.get(id_, id_ in present)]:
+                yield lacking
+
+    def _may_sync(self, version: Version) -> bool:
+        return self._export.may_remove(version.history_of(None))
+
+    def _delete_marked(self, ids: Sequence[str], is_webhook: bool) -> None:
+        """Remove the tickets that the files mark as deleted. A later export that has them restores them."""
+        tombstone = Tombstone(self._export.uploaded_at if is_webhook else None, by_id=False)
+        with self._transaction() as connection:
+            found = self._delete(connection, ids, lambda each: not self._export.precedes(each.written_at), tombstone)
+            if is_webhook and not found and not self._dry_run:
+                changes.drop_absent(connection, self._collection.id, ids, tombstone)
+
+    def _delete(
+        self, connection: Connection, ids: Sequence[str], allowed: Callable[[Version], bool], tombstone: Tombstone
+    ) -> int:
+        """Returns how many of the ids were stored."""
+        stored = changes.versions(connection, self._collection.id, ids)
+        doomed = {id_: version for id_, version in stored.items() if allowed(version)}
+        if not self._dry_run:
+            changes.drop(connection, self._collection.id, doomed, tombstone)
+        self._counts["deleted"] += len(doomed)
+        self._counts["spared"] += len(stored) - len(doomed)
+        return len(stored)
+
+
+def _fields_of(row: Incoming) -> frozenset[str]:
+    return frozenset((*OWN_FIELDS, *flatten(row.document))) if row.columns is None else row.columns
+
+
+def _unknown_sibling(row: Incoming, staged: Packed, deleted: dict[str, Tombstone]) -> Tombstone | None:
+    """The deletion of the row's question, if it is not known which of the question's answers was deleted."""
+    tombstone = deleted.get(staged.document.id)
+    return tombstone if row.shared_id and tombstone and tombstone.answer_digest is None else None
+
+
+def _refusal(cause: str, remedy: str) -> ConflictError:
+    return ConflictError(f"{cause}. Nothing was stored. {remedy}, or add --force if that is meant.", "sync_refused")

@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from nearkin.builds import activation
 from nearkin.builds.folders import BuildFolders
 from nearkin.errors import NotFoundError
+from nearkin.jobs.uploads import ImportRunner
 from nearkin.logs import log, origin
 from nearkin.store import builds, collections, jobs
 from nearkin.store.collections import Collection
@@ -36,6 +37,7 @@ class Scheduler:
         self._database = database
         self._environment = {**environment, **database.settings.environment()}
         self._processes: dict[jobs.Job, subprocess.Popen[bytes]] = {}
+        self._imports = ImportRunner(database, self._environment)
         self._next_sweep = 0.0
         # Wrong settings for the store are raised here, and not in the thread.
         database.settings.require_extras()
@@ -52,9 +54,10 @@ class Scheduler:
         finally:
             stop.set()
             thread.join(_STOP_SECONDS)
-            for process in self._processes.values():
+            processes = [*self._processes.values(), *self._imports.processes.values()]
+            for process in processes:
                 process.terminate()
-            for process in self._processes.values():
+            for process in processes:
                 with suppress(subprocess.TimeoutExpired):
                     process.wait(_STOP_SECONDS)
                 process.kill()
@@ -73,9 +76,10 @@ class Scheduler:
 
     def tick(self) -> None:
         self._collect()
+        importing = self._imports.tick()
         if time.monotonic() >= self._next_sweep and not activation.sweep(self._database):
             self._next_sweep = time.monotonic() + _SWEEP_RETRY_SECONDS
-        self._queue_rebuilds()
+        self._queue_rebuilds(importing)
         self._start()
 
     def _collect(self) -> None:
@@ -87,7 +91,8 @@ class Scheduler:
                         jobs.abandon(self._database, job, "failed", jobs.DIED)
                 del self._processes[job]
 
-    def _queue_rebuilds(self) -> None:
+    def _queue_rebuilds(self, importing: set[str]) -> None:
+        """`importing` names the collections that would be built from half an import."""
         every = collections.every(self._database)
         busy = {job.collection_id for job in jobs.unfinished(self._database)}
         active = builds.active(self._database)
@@ -98,7 +103,7 @@ class Scheduler:
             due = is_due(
                 collection, row.change if row else 0, unfit, self._database.settings.rebuild_after, time.time()
             )
-            if due and collection.id not in busy:
+            if due and collection.id not in busy and collection.name not in importing:
                 with suppress(NotFoundError):
                     jobs.enqueue_automatic(self._database, collection)
 

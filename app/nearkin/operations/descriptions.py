@@ -1,6 +1,7 @@
 """Collections, builds and jobs as the API and `--json` show them."""
 
 from datetime import UTC, datetime
+from typing import Any
 
 import orjson
 
@@ -10,6 +11,7 @@ from nearkin.store import builds, collections
 from nearkin.store.builds import BuildRow
 from nearkin.store.collections import Collection
 from nearkin.store.database import Database
+from nearkin.store.import_jobs import ImportJob
 from nearkin.store.jobs import Job
 
 
@@ -23,18 +25,26 @@ def build_info(row: BuildRow, active_id: str | None) -> BuildInfo:
 
 
 def job_info(job: Job, collection: str) -> JobInfo:
-    times = {name: value and moment(value) for name, value in job._asdict().items() if name.endswith("_at")}
-    return JobInfo.model_validate(job._asdict() | times | {"collection": collection, "build": job.build_id})
+    return JobInfo.model_validate(_with_times(job._asdict()) | {"collection": collection, "build": job.build_id})
+
+
+def import_job_info(job: ImportJob) -> JobInfo:
+    own = {"kind": "import", "result": job.result and orjson.loads(job.result), "build": None, "automatic": False}
+    return JobInfo.model_validate(_with_times(job._asdict()) | own)
+
+
+def _with_times(row: dict[str, Any]) -> dict[str, Any]:
+    return row | {name: value and moment(value) for name, value in row.items() if name.endswith("_at")}
 
 
 def summaries(database: Database, shown: list[Collection]) -> list[CollectionSummary]:
-    built = dict(database.rows("SELECT id, change FROM builds"))  # type: ignore[var-annotated]
+    built = {collection_id: row.change for collection_id, row in builds.active(database).items()}
     return [
         CollectionSummary(
             name=collection.name,
             documents=collection.documents,
             build=collection.build_id,
-            pending_changes=collection.change - built.get(collection.build_id, 0),
+            pending_changes=collection.change - built.get(collection.id, 0),
             paused=collection.paused,
             created_at=moment(collection.created_at),
         )

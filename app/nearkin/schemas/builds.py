@@ -1,4 +1,4 @@
-"""Builds, and the jobs that make them."""
+"""Builds, and the jobs that make builds and run imports."""
 
 from datetime import datetime
 from typing import Any, Literal
@@ -9,6 +9,7 @@ from nearkin.schemas.imports import Account
 from nearkin_engine.options import RequestOptions
 
 Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
+JobKind = Literal["build", "import"]
 
 
 class BuildInfo(BaseModel):
@@ -32,13 +33,13 @@ class BuildInfo(BaseModel):
 class JobInfo(BaseModel):
     id: str
     collection: str
-    kind: Literal["build", "import"] = "build"
+    kind: JobKind = "build"
     status: Status
     stage: str | None
     progress: float = Field(description="From 0 to 1.")
     error: str | None
     error_code: str | None = Field(None, description="For a failed import, a code such as `missing_column`.")
-    result: Account | None = Field(None, description="An import's account. Only keys that may write see it.")
+    result: Account | None = Field(None, description="An import's account. Null in lists of jobs, and for a read key.")
     build: str | None = Field(description="The build that the job made and activated.")
     automatic: bool
     created_at: datetime

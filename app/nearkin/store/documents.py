@@ -2,26 +2,21 @@
 
 import time
 from collections import Counter
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from typing import Any
 
-import orjson
 from pydantic import ValidationError
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, func, select
 
-from nearkin.documents.document import Document, Stored, normalize_key, settle
+from nearkin.documents import writes
+from nearkin.documents.document import Document, Stored, normalize_key, settle, without_blank_answer
+from nearkin.documents.history import History
+from nearkin.documents.writes import Post, Tombstone
 from nearkin.errors import NotFoundError, UsageError, invalid
-from nearkin.store import changes, collections, schema
-from nearkin.store.changes import Packed
+from nearkin.store import changes, collections, imported_fields, schema, slots
+from nearkin.store.changes import Packed, Write
 from nearkin.store.collections import Collection
 from nearkin.store.database import Database
-from nearkin.store.statements import look_up
-
-_COLUMNS = ", ".join(Stored._fields)
-
-
-def _stored(row: Sequence[Any]) -> Stored:
-    return Stored(row[0], row[1], row[2], row[3], row[4], orjson.loads(row[5]))
 
 
 def _possible(ids: Sequence[str]) -> list[str]:
@@ -35,14 +30,13 @@ def unknown(id_: str) -> NotFoundError:
 
 def read(connection: Connection, collection_id: int, ids: Sequence[str]) -> dict[str, Stored]:
     """Those of the documents that exist, by id."""
-    rows = look_up(connection, f"SELECT {_COLUMNS} FROM documents", collection_id, "id", _possible(ids))
-    return {row[0]: _stored(row) for row in rows}
+    return changes.contents(connection, collection_id, _possible(ids))
 
 
 def get(database: Database, collection_id: int, id_: str) -> Stored:
-    sql = f"SELECT {_COLUMNS} FROM documents WHERE collection_id = ? AND id = ?"
+    sql = f"{changes.SELECT_DOCUMENTS} WHERE collection_id = ? AND id = ?"
     if _possible([id_]) and (rows := database.rows(sql, (collection_id, id_))):
-        return _stored(rows[0])
+        return changes.as_document(rows[0])
     raise unknown(id_)
 
 
@@ -59,45 +53,98 @@ def scan(
     )
     with database.read() as connection, connection.execute(statement.execution_options(yield_per=100)) as rows:
         for row in rows:
-            yield _stored(row), row[6]
+            yield changes.as_document(row), row[6]
+
+
+def ids_in_batches(database: Database, collection_id: int, size: int = 2_000) -> Generator[list[str]]:
+    """Every id, in order. No transaction is held between batches, so the caller may write."""
+    sql = f"SELECT id FROM documents WHERE collection_id = ? AND id > ? ORDER BY id LIMIT {size:d}"
+    last = ""
+    while ids := [id_ for (id_,) in database.rows(sql, (collection_id, last))]:
+        last = ids[-1]
+        yield ids
+
+
+def continuing(
+    connection: Connection, collection_id: int, field: str, start: str, same: Mapping[str, Any]
+) -> list[str]:
+    """The ids of the documents whose `field` is longer than `start` and begins with it, and that have these values."""
+    table = schema.documents
+    statement = select(table.c.id).where(
+        table.c.key.between(schema.key_of(collection_id, 0), schema.key_of(collection_id, schema.CHANGE_MASK)),
+        *(table.c[name].is_not_distinct_from(value) for name, value in same.items()),
+        func.substr(table.c[field], 1, len(start)) == start,
+        table.c[field] != start,
+    )
+    return list(connection.scalars(statement))
 
 
 def upsert(database: Database, name: str, batch: Sequence[Document]) -> dict[str, Any]:
     """Add or replace documents, all or none, creating the collection if it is new. Of a repeated id, the last stays."""
-    counts = Counter({"added": 0, "updated": 0, "unchanged": 0})
     with database.write() as connection:
         collection = collections.lock_or_create(connection, name)
         zone = collection.zone
-        given = [Packed.of(settle(document, zone)) for document in batch]
-        ids = [packed.document.id for packed in given]
-        stored = changes.versions(connection, collection.id, ids)
-        digests = {id_: version.digest for id_, version in stored.items()}
-        for id_, packed in zip(ids, given, strict=True):
-            counts["added" if id_ not in digests else "unchanged" if digests[id_] == packed.digest else "updated"] += 1
-            digests[id_] = packed.digest
-        _write(connection, collection.id, dict(zip(ids, given, strict=True)), stored)
-    return {**counts, "ids": ids}
+        given = [settle(document, zone) for document in batch]
+        nameless = [at for at, document in enumerate(batch) if document.id is None]
+        for at, id_ in zip(
+            nameless, slots.place(connection, collection.id, [given[at] for at in nameless]).ids, strict=True
+        ):
+            given[at] = given[at]._replace(id=id_)
+        posts = [Post(settled, document.clears_answer) for settled, document in zip(given, batch, strict=True)]
+        counts, ready, stored = plan(connection, collection.id, posts, time.time())
+        changes.save(connection, collection.id, ready, stored)
+    return {name: counts[name] for name in ("added", "updated", "unchanged")} | {"ids": [each.id for each in given]}
+
+
+def plan(
+    connection: Connection, collection_id: int, posts: Sequence[Post], now: float
+) -> tuple[Counter[str], list[Write], dict[str, changes.Version]]:
+    """What the posts would do, in order: the counts by outcome, and the arguments for `changes.save`."""
+    last = {post.document.id: post for post in posts}
+    stored = changes.versions(connection, collection_id, list(last))
+    current = changes.with_histories(connection, collection_id, stored)
+    was_imported = imported_fields.checker(connection, collection_id)
+    # Judged by the last post of each id, so that a whole request which is sent again is a retry too.
+    retried = {id_ for id_, (_, history) in current.items() if writes.is_retry(history, last[id_].digest(), now)}
+    digests = {id_: version.digest for id_, version in stored.items()}
+    counts: Counter[str] = Counter()
+    ready: dict[str, Write] = {}
+    for post in posts:
+        id_ = post.document.id
+        old, history = current.get(id_) or (None, History(source=None))
+        if old and id_ in retried:
+            new = old
+            writes.note_retry(old, history, post, now)
+        else:
+            new = writes.apply_post(old, history, post, now, was_imported)
+        packed = Packed.of(new)
+        counts["added" if old is None else "unchanged" if digests[id_] == packed.digest else "updated"] += 1
+        current[id_], digests[id_], ready[id_] = (new, history), packed.digest, Write(packed, history, now)
+    return counts, list(ready.values()), stored
 
 
 def patch(database: Database, collection: Collection, id_: str, edits: dict[str, Any]) -> Stored:
     """Apply a JSON Merge Patch (RFC 7396) to a document."""
+    edits = without_blank_answer(edits)
     if isinstance(metadata := edits.get("metadata"), dict):
         edits = {**edits, "metadata": {normalize_key(key): value for key, value in metadata.items()}}
         if len(edits["metadata"]) < len(metadata):
             raise UsageError("Two metadata keys differ only in case or spacing. Give each key once.")
     with database.write() as connection:
         zone = collections.lock(connection, collection.id).zone
-        old = read(connection, collection.id, [id_]).get(id_)
-        if old is None:
+        stored = changes.versions(connection, collection.id, _possible([id_]))
+        if not stored:
             raise unknown(id_)
+        old, history = changes.with_histories(connection, collection.id, stored)[id_]
         try:
             document = Document.model_validate(_merged(old.as_json(), edits))
         except ValidationError as error:
             raise invalid(error.errors()) from None
         if document.id != id_:
             raise UsageError("A patch cannot change the id. Add the document under the new id and delete this one.")
-        new = settle(document, zone)
-        _write(connection, collection.id, {id_: Packed.of(new)}, changes.versions(connection, collection.id, [id_]))
+        new, now = settle(document, zone), time.time()
+        writes.note_patch(old, history, new, now, imported_fields.checker(connection, collection.id))
+        changes.save(connection, collection.id, [Write(Packed.of(new), history, now)], stored)
     return new
 
 
@@ -107,19 +154,10 @@ def delete(database: Database, collection: Collection, ids: Sequence[str]) -> se
     with database.write() as connection:
         collections.lock(connection, collection.id)
         stored = changes.versions(connection, collection.id, distinct)
-        now = time.time()
-        changes.drop(connection, collection.id, stored, now)
-        changes.bar(connection, collection.id, [id_ for id_ in distinct if id_ not in stored], now)
+        tombstone = Tombstone(time.time(), by_id=True)
+        changes.drop(connection, collection.id, stored, tombstone)
+        changes.drop_absent(connection, collection.id, [id_ for id_ in distinct if id_ not in stored], tombstone)
     return set(stored)
-
-
-def _write(
-    connection: Connection, collection_id: int, given: dict[str, Packed], stored: dict[str, changes.Version]
-) -> None:
-    now = time.time()
-    same = {id_: version.key for id_, version in stored.items() if version.digest == given[id_].digest}
-    changes.touch(connection, list(same.values()), now)
-    changes.put(connection, collection_id, [packed for id_, packed in given.items() if id_ not in same], stored, now)
 
 
 def _merged(target: object, edits: object) -> object:
