@@ -36,7 +36,8 @@ class _StrictRoute(APIRoute):
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handler = super().get_route_handler()
         parameters = get_flat_params(self.dependant)
-        known = {each.alias for each in parameters if isinstance(each.field_info, params.Query)}
+        # The fields of a model that stands for the query are marked as nothing in particular.
+        known = {each.alias for each in parameters if not isinstance(each.field_info, params.Path | params.Header)}
 
         async def handle(request: Request) -> Response:
             if self.path.startswith("/v1") and (unknown := request.query_params.keys() - known):

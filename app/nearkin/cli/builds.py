@@ -8,9 +8,9 @@ from nearkin.builds import activation
 from nearkin.cli import calls, terminal
 from nearkin.cli.calls import AsJson, CollectionName
 from nearkin.cli.terminal import note, say
-from nearkin.operations import descriptions
+from nearkin.operations import descriptions, jobs
 from nearkin.schemas.builds import BuildInfo
-from nearkin.store import collections, jobs
+from nearkin.store import collections
 
 commands = calls.group()
 job_commands = calls.group()
@@ -78,7 +78,7 @@ def listing(context: typer.Context, collection: CollectionName = None, as_json: 
     with calls.existing_database() as database:
         chosen = calls.choose(database, collection)
         jobs.reap(database)
-        found = [descriptions.job_info(job, chosen.name) for job in jobs.recent(database, [chosen.id])]
+        found = jobs.recent(database, only=chosen.name)
     if as_json:
         terminal.emit_json({"jobs": found})
         return
@@ -86,24 +86,22 @@ def listing(context: typer.Context, collection: CollectionName = None, as_json: 
         (
             job.id,
             f"{job.created_at:{_TIME}}",
+            job.kind,
             job.status,
             job.error or job.build or f"{job.stage or ''} {job.progress:.0%}",
         )
         for job in found
     ]
-    terminal.table(("job", "asked for (UTC)", "status", "outcome"), rows)
+    terminal.table(("job", "asked for (UTC)", "kind", "status", "outcome"), rows)
 
 
 @job_commands.command()
 @calls.with_settings
 def cancel(job_id: Annotated[str, typer.Argument(metavar="JOB", help="The job's id.")]) -> None:
-    """Stop a queued or running job. Its build is never activated."""
+    """Stop a queued or running job. A build is then never activated; an import keeps what it has stored."""
     with calls.existing_database() as database:
-        job = jobs.get(database, job_id)
-        calls.announce(database, collections.by_id(database, job.collection_id).name)
-        stopped = jobs.abandon(database, job, "cancelled")
-        say(
-            f"Job {job_id} is cancelled."
-            if stopped
-            else f"Job {job_id} had ended: {jobs.get(database, job_id).status}."
-        )
+        job = jobs.find(database, job_id)
+        calls.announce(database, job.collection)
+        status = jobs.cancel(database, job.id).status
+        stopped = job.finished_at is None and status == "cancelled"
+        say(f"Job {job.id} is cancelled." if stopped else f"Job {job.id} had ended: {status}.")

@@ -7,9 +7,8 @@ from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from nearkin.documents.document import normalize_key
-from nearkin.importing import importer
-from nearkin.inputs.options import InputOptions
-from nearkin.inputs.staging import stage
+from nearkin.importing.request import ImportRequest, prepare
+from nearkin.operations import imports
 from tests.harness.site import unique_name
 
 TRICKY = st.sampled_from(
@@ -41,10 +40,8 @@ def exported(site, name):
     return b"".join(orjson.dumps(document) + b"\n" for document in site.stored(name).values())
 
 
-def imported(site, path, name, remembered=frozenset(), **flags):
-    options = InputOptions(**flags)
-    with stage([str(path)], options, site.folder / "scratch", remembered=remembered) as staged:
-        importer.Import(site.database, importer.prepare(site.database, name, options), staged, None).run(lambda _: None)
+def imported(site, path, name, **flags):
+    imports.run(site.database, name, [str(path)], ImportRequest(**flags))
     return exported(site, name)
 
 
@@ -63,7 +60,8 @@ def test_an_export_reads_back_whatever_columns_the_collection_remembers(sqlite_s
     first = imported(sqlite_site, save("Ref,Gripe,Fix,When\n7,a,b,2026-03-01\n"), "desk", text_field="Gripe")
     flags = {"id_field": "", "text_field": "Gripe", "answer_field": "Fix", "date_field": ""}
     edited = first.replace(b'"date":null', b'"date":"2026-01-01"')
-    assert imported(sqlite_site, save(edited, "export"), "desk", set(flags), **flags) == edited
+    prepare(sqlite_site.database, "desk", ImportRequest(**flags))
+    assert imported(sqlite_site, save(edited, "export"), "desk") == edited
 
 
 def test_a_compressed_table_is_read_from_standard_input(sqlite_site, exports):

@@ -10,10 +10,9 @@ from nearkin.api.routing import COLLECTION, Administered, Caller, Db, Readable, 
 from nearkin.builds import activation
 from nearkin.jobs import reindexing
 from nearkin.operations import descriptions
-from nearkin.schemas.builds import BuildInfo, BuildRequest, Builds, JobInfo, Jobs
-from nearkin.store import builds, collections, jobs
-from nearkin.store.database import Database
-from nearkin.store.keys import Key
+from nearkin.operations import jobs as job_operations
+from nearkin.schemas.builds import BuildInfo, BuildRequest, Builds, JobInfo, JobKind, Jobs
+from nearkin.store import builds, jobs
 
 router = routing.router("builds")
 _LATEST, _PREVIOUS = "latest", "previous"
@@ -77,41 +76,23 @@ def list_jobs(
     collection: Annotated[
         str | None, Query(pattern=f"^{limits.COLLECTION_NAME}$", description="Only this collection's jobs.")
     ] = None,
+    kind: Annotated[JobKind | None, Query(description="Only builds, or only imports.")] = None,
 ) -> Jobs:
     """The newest 100 jobs of the collections that the key may read, newest first."""
     key.require("read", collection)
-    return Jobs(jobs=_recent(database, key, collection))
+    return Jobs(jobs=job_operations.recent(database, key, collection, kind))
 
 
 @router.get("/v1/jobs/{id}", summary="Read a job")
 def read_job(id: JobId, database: Db, key: Caller) -> JobInfo:
     """Its status, progress and error. A job of a collection that the key may not read does not exist for it."""
-    return _find(database, key, id)
+    return job_operations.find(database, id, key)
 
 
 @router.post("/v1/jobs/{id}/cancel", summary="Cancel a job")
 def cancel_job(id: JobId, database: Db, key: Caller) -> JobInfo:
-    """Stops a queued or running job, whose build is then never activated. Needs the admin role.
+    """Stops a queued or running job. A build is then never activated; an import keeps what it has stored.
 
-    A job that has already ended stays as it is: see `status`.
+    Needs the admin role for a build, and write for an import. A job that has ended stays as it is: see `status`.
     """
-    found = _find(database, key, id)
-    key.require("admin")
-    jobs.abandon(database, jobs.get(database, found.id), "cancelled")
-    return _find(database, key, found.id)
-
-
-def _recent(database: Database, key: Key, only: str | None = None) -> list[JobInfo]:
-    every = collections.every(database)
-    names = {each.id: each.name for each in every if key.sees(each.name) and only in (None, each.name)}
-    return [descriptions.job_info(job, names[job.collection_id]) for job in jobs.recent(database, list(names))]
-
-
-def _find(database: Database, key: Key, job_id: str) -> JobInfo:
-    if job_id == _LATEST and (recent := _recent(database, key)):
-        return recent[0]
-    job = jobs.get(database, job_id)
-    name = collections.by_id(database, job.collection_id).name
-    if not key.sees(name):
-        raise jobs.unknown()
-    return descriptions.job_info(job, name)
+    return job_operations.cancel(database, id, key)
