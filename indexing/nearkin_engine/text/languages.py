@@ -38,7 +38,7 @@ def _languages_of(texts: Sequence[tuple[str, str]]) -> list[str]:
         if count >= (max(3, 0.002 * total) if language in _EXPECTED else max(5, 0.05 * total))
     ]
     if not languages:
-        language, certainty = _identifier().classify(" ".join(map(_excerpts, texts[:50])))
+        language, certainty = _identifier().classify(" ".join(map(excerpts, texts[:50])))
         if certainty < 0.9 or len(language) != 2:
             language = Counter(language for language, _ in _classify(texts, _EXPECTED)).most_common()[0][0]
         languages = [language]
@@ -48,10 +48,10 @@ def _languages_of(texts: Sequence[tuple[str, str]]) -> list[str]:
 def _classify(texts: Sequence[tuple[str, str]], among: Sequence[str] | None) -> list[tuple[str, float]]:
     identifier = _identifier()
     identifier.set_languages(among)
-    return [identifier.classify(_excerpts(text)) for text in texts]
+    return [identifier.classify(excerpts(text)) for text in texts]
 
 
-def _excerpts(parts: tuple[str, str]) -> str:
+def excerpts(parts: tuple[str, str]) -> str:
     """Pieces from all over a text, since its opening may be a quotation in another language."""
     text = " ".join(parts)
     if len(text) <= _PIECES * _PIECE_CHARACTERS:

@@ -1,16 +1,13 @@
 """Normalisers: each reduces words to their base forms."""
 
-import os
 import re
 import threading
 from collections.abc import Sequence
 from functools import cache
-from itertools import islice
 from typing import Protocol
 
 import Stemmer
 
-from nearkin_engine.errors import InvalidOptionError
 from nearkin_engine.options import Normalizer as Name
 
 _RUSSIAN = re.compile(r"[а-яё]+", re.I)
@@ -25,7 +22,9 @@ class Normalizer(Protocol):
 def normalizer_for(language: str, name: Name, mystem_binary: str | None) -> Normalizer:
     """Where a language has no lemmas it gets stems, and where it has no stemmer, its words as they are."""
     if name == "mystem" and language == "ru":
-        return _Mystem(mystem_binary)
+        from nearkin_engine.text.mystem import MystemNormalizer
+
+        return MystemNormalizer(mystem_binary)
     if name == "lemma" and language == "ru":
         return _Pymorphy()
     try:
@@ -77,37 +76,3 @@ class _Pymorphy:
     def __call__(self, spellings: Sequence[str], forms: Sequence[str]) -> list[str | None]:
         parses = (self._analyzer.parse(form)[0] if _RUSSIAN.fullmatch(form) else None for form in forms)
         return [parse.normal_form if parse and parse.is_known else None for parse in parses]
-
-
-class _Mystem:
-    # With 80 letters to a word at most, a line stays below the 65,535 bytes that the client can write at once.
-    _WORDS_TO_A_LINE = 300
-
-    def __init__(self, binary: str | None) -> None:
-        if not binary or not os.path.isfile(binary) or not os.access(binary, os.X_OK):
-            problem = f"{binary} is not a program that can be run" if binary else "none was named"
-            raise InvalidOptionError(
-                f"The mystem normaliser needs Yandex's mystem program, which nearkin never downloads, and {problem}. "
-                "Pass --mystem-binary PATH, or use --normalizer lemma."
-            )
-        from pymystem3 import Mystem
-
-        self._client = Mystem(mystem_bin=binary, grammar_info=False, disambiguation=False, weight=False)
-        self._binary = binary
-        self._lock = threading.Lock()
-
-    def __call__(self, spellings: Sequence[str], forms: Sequence[str]) -> list[str | None]:
-        lemmas = {}
-        words = filter(_RUSSIAN.fullmatch, forms)
-        while line := " ".join(islice(words, self._WORDS_TO_A_LINE)):
-            with self._lock:
-                try:
-                    parts = self._client.analyze(line)
-                except OSError, RuntimeError:
-                    self._client.close()
-                    raise InvalidOptionError(f"{self._binary} did not answer as mystem does.") from None
-            for part in parts:
-                # "qual" marks a guess at a word that is not in the dictionary.
-                if part.get("analysis") and "qual" not in part["analysis"][0]:
-                    lemmas[part["text"]] = part["analysis"][0]["lex"]
-        return [lemmas.get(form) for form in forms]
