@@ -17,7 +17,8 @@ DAYS = 1e12
 """A time is its epoch seconds. A bare date is DAYS plus its ordinal, so that a filter can treat it as a whole day."""
 
 CLUSTER_FIELD = "cluster"
-"""The one field that the engine fills itself, with the document's cluster id."""
+LANGUAGE_FIELD = "detected_language"
+"""The two fields that the engine fills itself: the document's cluster id, and its language's two-letter code."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -49,6 +49,7 @@ class Hit:
     change: int
     score: float
     cluster: int | None
+    language: str | None = None
     reasons: Reasons | None = None
     duplicate_ids: tuple[str, ...] = ()
     duplicate_probability: float | None = None

@@ -10,9 +10,11 @@ from nearkin.documents import dates, fields
 from nearkin.documents.document import normalize_key
 from nearkin.documents.fields import ANSWER_FIELD, DATE_FIELD, METADATA_PREFIX
 from nearkin.errors import UsageError, listed
-from nearkin_engine.records import CLUSTER_FIELD, Condition
+from nearkin_engine.option_checks import LANGUAGES
+from nearkin_engine.records import CLUSTER_FIELD, LANGUAGE_FIELD, Condition
 
 _OWN_FIELDS = (DATE_FIELD, CLUSTER_FIELD, ANSWER_FIELD)
+_LANGUAGE = "language"
 _BOUNDS = ("gt", "gte", "lt", "lte")
 _OPERATORS = ("not", "exists", *_BOUNDS)
 _MICROSECOND = 1e-6
@@ -29,9 +31,13 @@ def conditions(given: Mapping[str, Any], known_keys: Collection[str], zone: Zone
     for key, test in given.items():
         name = normalize_key(key)
         field = name if name in _OWN_FIELDS or name.startswith(METADATA_PREFIX) else METADATA_PREFIX + name
-        known = field in _OWN_FIELDS or field.removeprefix(METADATA_PREFIX) in known_keys
+        # A collection that has a metadata key of this name filters on that.
+        if name == _LANGUAGE and name not in known_keys:
+            field = LANGUAGE_FIELD
+        known = field in (*_OWN_FIELDS, LANGUAGE_FIELD) or field.removeprefix(METADATA_PREFIX) in known_keys
         if not known and not (isinstance(test, dict) and test.keys() == {"exists"}):
             names = [*_OWN_FIELDS, *(METADATA_PREFIX + each if each in _OWN_FIELDS else each for each in known_keys)]
+            names += [_LANGUAGE] * (_LANGUAGE not in known_keys)
             raise UsageError(
                 f"No document has held the filter key {key[:100]!r}. The keys are: {listed(names, 100)}.",
                 "unknown_filter_key",
@@ -41,7 +47,8 @@ def conditions(given: Mapping[str, Any], known_keys: Collection[str], zone: Zone
 
 
 def _wrong(field: str, reason: str) -> UsageError:
-    place = f"filter.{field.removeprefix(METADATA_PREFIX)[:100]}" if field else "filter"
+    key = _LANGUAGE if field == LANGUAGE_FIELD else field.removeprefix(METADATA_PREFIX)
+    place = f"filter.{key[:100]}" if field else "filter"
     return UsageError(f"{place}: {reason}.", "invalid_filter")
 
 
@@ -71,6 +78,8 @@ def _any_of(field: str, given: object, zone: ZoneInfo, *, negated: bool = False)
         amount = _amount(value) if is_fraction else fields.whole_number(text)
         span = dates.span(text, zone)
         _check_kind(field, is_time=span is not None, is_number=amount is not None)
+        if field == LANGUAGE_FIELD and text not in LANGUAGES:
+            raise _wrong(field, "give a two-letter code in lower case, such as en, ru or lt")
         if amount is None:
             words.append(fields.word(text))
         else:
@@ -125,5 +134,7 @@ def _amount(value: object) -> float | None:
 def _check_kind(field: str, *, is_time: bool, is_number: bool) -> None:
     if field == DATE_FIELD and not is_time:
         raise _wrong(field, "give an ISO 8601 date or time, such as 2026-03-01 or 2026-03-01T09:30:00Z")
+    if field == LANGUAGE_FIELD and (is_time or is_number):
+        raise _wrong(field, "give a language's code, such as en, ru or lt")
     if field == CLUSTER_FIELD and not is_number:
         raise _wrong(field, "give a cluster's id, which is a number")

@@ -140,6 +140,7 @@ def _response(
             "date": date,
             "metadata": Fragment(metadata),
             "cluster": None if hit.cluster is None else {"id": hit.cluster, "label": label(hit.cluster)},
+            "language": hit.language,
         }
         if request.collapse:
             entry["duplicates"], entry["duplicate_ids"] = len(hit.duplicate_ids), hit.duplicate_ids

@@ -56,7 +56,7 @@ class LiveCollection:
         # A build read its dates in one zone, and so must the filters and the changes that join it.
         self.zone = ZoneInfo(row.timezone) if row else collection.zone
         self.searcher = Searcher(build) if build else Searcher(None, options)
-        self.is_light = options.encoder is None and not (row and row.in_qdrant)
+        self.is_light = options.encoder is None and options.normalizer != "mystem" and not (row and row.in_qdrant)
         """Whether a short query takes well under a millisecond of this process, and waits for nothing."""
         self.change = self.searcher.change
         self.revision = -1

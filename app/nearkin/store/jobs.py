@@ -15,6 +15,9 @@ from nearkin.schemas.builds import Status
 from nearkin.store import collections, schema
 from nearkin.store.database import Database
 from nearkin.store.statements import execute, marks
+from nearkin_engine.engines import QDRANT
+from nearkin_engine.option_checks import check_options
+from nearkin_engine.options import BuildOptions
 
 UNFINISHED = ("queued", "running")
 DIED = "The job's process died before it finished. The last good build still serves; start another job."
@@ -85,7 +88,11 @@ def enqueue(
 ) -> Job:
     """Ask for a build. With `own_id`, the caller holds that job's lock."""
     with database.write() as connection:
-        collections.lock(connection, collection_id)
+        collection = collections.lock(connection, collection_id)
+        if options:
+            check_options(BuildOptions(**orjson.loads(collection.build_options) | options))
+        if options.get("ann") == QDRANT:
+            database.settings.engines.require_qdrant()
         if _waiting(connection, collection_id) >= limits.MAX_WAITING_JOBS:
             raise ConflictError(
                 f"{limits.MAX_WAITING_JOBS} jobs are waiting for this collection. Let them finish, or cancel some.",

@@ -11,6 +11,7 @@ from typing import Any, Self
 from xxhash import xxh3_128, xxh3_128_hexdigest
 
 from nearkin_engine.builds.format import FORMAT, OutdatedBuildError
+from nearkin_engine.builds.format_1 import with_row_languages
 from nearkin_engine.builds.manifest import MANIFEST_FILE, Manifest
 from nearkin_engine.engines import EMBEDDED, QDRANT, Engines
 from nearkin_engine.errors import DamagedBuildError, NearkinError, UnavailableError
@@ -40,9 +41,8 @@ class Build:
         model = Model.load(folder)
         known_features = model.encoder.known_features
         if manifest.ann != QDRANT:
-            return cls(
-                folder, manifest, model, LocalSegment.load(folder, known_features, manifest.ann, manifest.efforts)
-            )
+            local = LocalSegment.load(folder, known_features, manifest.ann, manifest.efforts)
+            return cls(folder, manifest, model, with_row_languages(local, model) if manifest.format == 1 else local)
         if engines.qdrant is None:
             raise UnavailableError(f"Build {folder.name} keeps its documents in Qdrant. Set NEARKIN_QDRANT_URL.")
         from nearkin_engine.qdrant.segment import QdrantSegment

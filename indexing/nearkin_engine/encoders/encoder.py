@@ -59,6 +59,10 @@ class Encoder:
         """Of the dense channel."""
         return len(self.places) * int(self.table.shape[1])
 
+    def votes(self, vectors: Vectors) -> Ints:
+        """For each row, the number of the language that it was encoded in."""
+        return weighting.vote(Counts(vectors.offsets, vectors.features, np.zeros(0, np.float32)), self.affinity)
+
     def units(self, counts: Counts, languages: Ints) -> Floats:
         return weighting.weigh(counts, languages, self.idf, self.analyser.first_code, self.analyser.first_trigram)
 

@@ -21,6 +21,7 @@ from nearkin_engine.text import counting
 from nearkin_engine.text.analyser import Analyser, Analysis, Text
 from nearkin_engine.text.boilerplate import NO_BOILERPLATE, Boilerplate
 from nearkin_engine.text.features import UNKNOWN
+from nearkin_engine.text.identification import identify
 from nearkin_engine.text.preparation import Weighted, weighted
 from nearkin_engine.vectors.vectors import Vectors
 
@@ -108,6 +109,14 @@ class Model:
             return np.zeros((len(messages), 0), np.int8)
         return self.encoder.embed([message.main for message in messages])
 
+    def languages_of(self, texts: Sequence[Text], vectors: Vectors) -> list[str | None]:
+        """Each text's language, given its vector. It need not be one of those that the model was trained on."""
+        if not self.encoder.dimensions:
+            declared = self.analyser.options.language
+            return [identify(text, None if declared == "auto" else declared) for text in texts]
+        votes = self.encoder.votes(vectors).tolist()
+        return [identify(text, self.analyser.languages[vote]) for text, vote in zip(texts, votes, strict=True)]
+
     def encode(self, records: Sequence[Record], pretrained: NDArray[np.int8] | None = None) -> Encoded:
         """`pretrained` spares the sentence encoder its work."""
         options = self.analyser.options
@@ -118,5 +127,6 @@ class Model:
         counts = counting.count(self.analyser, analysis, weights, offsets_of(list(map(len, pieces))))
         vectors = self.encoder.encode(counts, self._embed(messages) if pretrained is None else pretrained)
         forms, first = np.unique(analysis.tokens.forms[analysis.out_of_vocabulary], return_index=True)
-        rows = Rows.of(records, vectors, self.clusters.assign(vectors))
+        languages = self.languages_of([own[0][0] for own in pieces], vectors)
+        rows = Rows.of(records, vectors, self.clusters.assign(vectors), languages)
         return Encoded(rows, forms, analysis.terms[analysis.out_of_vocabulary[first]])

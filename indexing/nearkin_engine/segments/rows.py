@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Self
 
 import numpy as np
 
 from nearkin_engine.numeric.arrays import Ints, Strings
 from nearkin_engine.numeric.ragged import join_runs, take_runs
-from nearkin_engine.records import Record
+from nearkin_engine.records import LANGUAGE_FIELD, Record
 from nearkin_engine.results import Hit
 from nearkin_engine.segments.fields import Fields
+from nearkin_engine.segments.languages import languages_of
 from nearkin_engine.vectors.vectors import SCORE_UNIT, Vectors
 
 NO_CLUSTER = -1
@@ -27,9 +29,13 @@ class Rows:
     fields: Fields
 
     @classmethod
-    def of(cls, records: Sequence[Record], vectors: Vectors, clusters: Ints) -> Self:
+    def of(
+        cls, records: Sequence[Record], vectors: Vectors, clusters: Ints, languages: Sequence[str | None] = ()
+    ) -> Self:
         changes = np.array([record.change for record in records], np.int64)
-        fields = Fields.of((record.fields for record in records), clusters.tolist())
+        named = zip_longest([record.fields for record in records], languages)
+        documents = ({**fields, LANGUAGE_FIELD: [language]} if language else fields for fields, language in named)
+        fields = Fields.of(documents, clusters.tolist())
         return cls(Strings.of(record.id for record in records), changes, clusters, vectors, fields)
 
     @classmethod
@@ -57,6 +63,6 @@ class Rows:
         """`scores` are in SCORE_UNITs."""
         columns = self.ids.take(rows), self.changes[rows].tolist(), scores.tolist(), self.clusters[rows].tolist()
         return [
-            Hit(id, change, score / SCORE_UNIT, None if cluster == NO_CLUSTER else cluster)
-            for id, change, score, cluster in zip(*columns, strict=True)
+            Hit(id, change, score / SCORE_UNIT, None if cluster == NO_CLUSTER else cluster, language)
+            for id, change, score, cluster, language in zip(*columns, languages_of(self.fields, rows), strict=True)
         ]

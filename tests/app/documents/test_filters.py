@@ -85,7 +85,7 @@ def test_a_prefix_reaches_a_namesake_of_a_built_in_key():
 
 
 def test_a_key_that_no_document_has_held_names_the_known_ones_except_under_exists():
-    with pytest.raises(UsageError, match=r"'queu'.*answer, cluster, date, due_date, x, y"):
+    with pytest.raises(UsageError, match=r"'queu'.*answer, cluster, date, due_date, language, x, y"):
         passes({"queu": "a"})
     assert passes({"queu": {"exists": False}}) and not passes({"queu": {"exists": True}})
 

@@ -70,7 +70,7 @@ def test_options_are_remembered_only_from_a_build_that_succeeded(sqlite_site):
     site.add(tickets())
     site.build(clusters=3)
     with pytest.raises(NearkinError, match="mystem"):
-        site.build(normalizer="mystem")
+        site.build(normalizer="mystem", mystem_binary="/bin/false")
     assert (last_job(site).status, site.collection().failures) == ("failed", 1)
     assert "mystem" in last_job(site).error
     site.build(seed=1)
