@@ -1,28 +1,12 @@
 """A collection's map. It is drawn when first asked for, and kept for as long as its build serves."""
 
-import threading
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
-from weakref import WeakKeyDictionary
+from typing import Any
 
-from nearkin.operations.clusters import clipped
+from nearkin.operations import headlines
+from nearkin.operations.memo import memoized
 from nearkin.search.live import LiveCollection
-from nearkin.store.statements import chunks, marks
-
-if TYPE_CHECKING:
-    from nearkin_engine.analytics.map import Map, Point
-
-_TITLE_LENGTH = 120
-
-
-@dataclass
-class _Slot:
-    lock: threading.Lock = field(default_factory=threading.Lock)
-    map: Map | None = None
-
-
-_slots: WeakKeyDictionary[LiveCollection, _Slot] = WeakKeyDictionary()
+from nearkin_engine.analytics.map import Map, Point
 
 
 def overview(live: LiveCollection) -> dict[str, Any]:
@@ -39,22 +23,10 @@ def places(live: LiveCollection, ids: Sequence[str]) -> dict[str, Any]:
 
 
 def _map_of(live: LiveCollection) -> Map | None:
-    from nearkin_engine.analytics.map import Map
-
-    build, slot = live.searcher.build, _slots.setdefault(live, _Slot())
-    with slot.lock:
-        if build and slot.map is None:
-            slot.map = Map.of(build.segment, build.manifest.options.seed)
-    return slot.map
+    build = live.searcher.build
+    return build and memoized(live, "map", 0, None, lambda: Map.of(build.segment, build.manifest.options.seed))
 
 
 def _titled(live: LiveCollection, points: Sequence[Point]) -> list[dict[str, Any]]:
-    """The start of the text stands in for a missing title. A document that has just been deleted is left out."""
-    start = f"substr(coalesce(nullif(title, ''), text), 1, {_TITLE_LENGTH + 1})"
-    sql = f"SELECT id, {start} FROM documents WHERE collection_id = ? AND id IN ({{}})"
-    titles = {
-        id_: " ".join(clipped(title, _TITLE_LENGTH).split())
-        for part in chunks([point.id for point in points])
-        for id_, title in live.database.rows(sql.format(marks(part)), (live.collection_id, *part))
-    }
+    titles = headlines.of(live, [point.id for point in points])
     return [{**point._asdict(), "title": titles[point.id]} for point in points if point.id in titles]

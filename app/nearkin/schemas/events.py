@@ -81,7 +81,7 @@ class Incidents(BaseModel):
     at: str = Field(description="The end of the day that was examined, in UTC.")
     documents: int = Field(description="How many documents that day has.")
     compared_with: int = Field(description="How many earlier documents the expectations come from.")
-    enough_history: bool = Field(description="If false, an incident could not be told from an ordinary day.")
+    enough_history: bool = Field(description="If false, incidents may be missed or mistaken, and `note` says why.")
     note: str | None = Field(description="Why there is too little history, as a sentence for people.")
     build: str | None
     stale: bool

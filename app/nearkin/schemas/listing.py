@@ -23,6 +23,7 @@ class ListingRequest(Paging):
 
 class Listing(Page):
     total: int | None = Field(None, description="With a filter, how many documents it allows, on all pages.")
+    stale: bool = Field(False, description="With a filter, whether some documents wait for a build and are left out.")
 
 
 class Members(Page):

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
-from sklearn.manifold import TSNE
 
 from nearkin_engine.clusters.sampling import LARGEST_KEY, random_keys, sample_rows
 from nearkin_engine.numeric.arrays import Array, unit_rows
@@ -94,6 +93,8 @@ def _likeness(vectors: Vectors, others: Vectors) -> Array:
 
 
 def _lay_out(vectors: Vectors, seed: int) -> Array:
+    from sklearn.manifold import TSNE
+
     count = len(vectors.dense)
     if count < 2:
         return np.full((count, 2), 0.5)

@@ -1,6 +1,5 @@
-"""Clusters a period afresh, and finds the standing clusters that grew in it."""
+"""Clusters a period afresh."""
 
-import math
 from collections import Counter
 from dataclasses import dataclass
 from typing import Self
@@ -14,7 +13,7 @@ from nearkin_engine.clusters.sampling import sample_rows
 from nearkin_engine.clusters.training import Grouping, group
 from nearkin_engine.corpus.reading import batches
 from nearkin_engine.numeric.arrays import Features, Floats, Ints, unit_rows
-from nearkin_engine.records import Corpus, in_cluster
+from nearkin_engine.records import Corpus
 from nearkin_engine.results import Topic
 from nearkin_engine.search.snapshot import Snapshot
 from nearkin_engine.segments.rows import Rows
@@ -32,20 +31,15 @@ _NEW_TERMS, _NEW_DIMENSIONS = 20_000, 32
 
 @dataclass(frozen=True)
 class Topics:
-    """Largest first, with ranks for ids. `unplaced` documents share no word with the rest, and are in no topic."""
+    """Largest first, with ranks for ids. `unplaced` documents share no word with the rest, and are in no topic.
+
+    `members` has each topic's ids, ascending.
+    """
 
     topics: list[Topic]
+    members: list[list[str]]
     documents: int
     unplaced: int
-
-
-@dataclass(frozen=True)
-class Growth:
-    """A standing cluster's documents in a period, and how many its usual share would have given it."""
-
-    id: int
-    size: int
-    expected: float
 
 
 @dataclass(frozen=True)
@@ -83,18 +77,22 @@ def find_topics(
     """Topics are found on a sample of the documents that meet the conditions; their sizes count all of those."""
     sample = sample_rows(snapshot.blocks(conditions), sample_size, seed)
     if sample is None:
-        return Topics([], 0, 0)
+        return Topics([], [], 0, 0)
     space = _Space.of(sample.vectors, seed)
     vectors = space(sample.vectors)
     grouping = group(vectors, count, seed)
     if count is None:
         grouping = without_strays(grouping, vectors, seed)
     count, documents = len(grouping.centres), snapshot.count(conditions)
-    labels = grouping.labels
-    if documents > len(sample) and count > 1:
-        blocks = snapshot.blocks(conditions)
-        labels = np.concatenate([strongest(space(block.vectors).floats(), grouping.rule) for block in blocks])
-    sizes = np.bincount(labels[labels >= 0], minlength=count).tolist() if count > 1 else [documents]
+    members: list[list[str]] = [[] for _ in range(count)]
+    for block in snapshot.blocks(conditions) if documents > len(sample) else [sample]:
+        if count == 1:
+            labels = np.zeros(len(block), np.int64)
+        else:
+            labels = grouping.labels if block is sample else strongest(space(block.vectors).floats(), grouping.rule)
+        for topic, ids in enumerate(members):
+            ids += block.ids.take(np.flatnonzero(labels == topic))
+    members, sizes = list(map(sorted, members)), list(map(len, members))
 
     analyser = snapshot.model.analyser
     new_words = _spell(_telling_new_terms(sample, grouping.labels, count), corpus, analyser)
@@ -106,7 +104,7 @@ def find_topics(
     for rank, (topic, label) in enumerate(zip(order, labels_of([keywords[at] for at in order]), strict=True), 1):
         typical = sample.ids.take(by_closeness[grouping.labels[by_closeness] == topic][:_TYPICAL])
         topics.append(Topic(rank, label, tuple(keywords[topic]), sizes[topic], tuple(typical)))
-    return Topics(topics, documents, documents - sum(sizes))
+    return Topics(topics, [members[topic] for topic in order], documents, documents - sum(sizes))
 
 
 def without_strays(grouping: Grouping, vectors: Vectors, seed: int) -> Grouping:
@@ -141,21 +139,3 @@ def _spell(holders: dict[int, int], corpus: Corpus, analyser: Analyser) -> dict[
         for token in np.flatnonzero(np.isin(analysis.terms, list(holders))).tolist():
             spellings[int(analysis.terms[token]), analysis.tokens.spelling(token).lower()] += 1
     return {term: word for (term, word), _ in reversed(spellings.most_common()) if word.isalpha()}
-
-
-def cluster_sizes(snapshot: Snapshot, conditions: Conditions) -> Counter[int]:
-    """For each standing cluster's id, how many of its documents meet the conditions."""
-    ids = (about.id for about in snapshot.model.clusters.descriptions)
-    return Counter({id: snapshot.count((*conditions, in_cluster(id))) for id in ids})
-
-
-def grown(period: Counter[int], usual: Counter[int]) -> list[Growth]:
-    """The clusters whose share rose by over two standard errors (a two-proportion z-test), largest excess first."""
-    inside, outside = period.total(), usual.total()
-    growths = []
-    for id, size in period.items() if inside and outside else ():
-        expected, share = inside * usual[id] / outside, (size + usual[id]) / (inside + outside)
-        error = inside * math.sqrt(share * (1 - share) * (1 / inside + 1 / outside))
-        if size - expected > max(1.0, 2 * error):
-            growths.append(Growth(id, size, expected))
-    return sorted(growths, key=lambda each: (each.expected - each.size, each.id))

@@ -24,6 +24,7 @@ _BATCH = 256
 _POSTINGS, _PROPOSED, _SHORTLIST, _RESCORED = 3000, 400, 120, 28
 """What one unit of effort buys, for ten neighbours."""
 _LARGEST_SCANNED = 1000
+_COPIED_PER_QUERY = 50
 
 
 class Graph(NamedTuple):
@@ -43,15 +44,15 @@ class _Part:
     positions: NDArray[np.int32]
 
     @classmethod
-    def of(cls, segment: LocalSegment, rows: Ints, start: int) -> Self:
-        """The segment is searched in place if that is quick. Otherwise the rows are copied into a new one."""
-        size, index_name = len(segment.rows), ann.choose("auto", len(rows))
-        positions = np.arange(start, start + len(rows))
-        if 2 * len(rows) < size or not (index_name == "exact" or isinstance(segment.index, Cells)):
+    def of(cls, segment: LocalSegment, rows: Ints, start: int, queries: int) -> Self:
+        """The segment is searched in place, unless so many queries come that a copy of the rows repays its making."""
+        size, positions = len(segment.rows), np.arange(start, start + len(rows))
+        index_name = ann.choose("auto", min(len(rows), 2 * queries))
+        is_quick = index_name == "exact" or isinstance(segment.index, Cells)
+        if not is_quick or (2 * len(rows) < size and len(rows) < _COPIED_PER_QUERY * queries):
             # An index puts the rows in its own order, so they carry their positions in place of change numbers.
-            copy = LocalSegment.of(
-                replace(segment.rows.take(rows), changes=positions), segment.known_features, index_name
-            )
+            numbered = replace(segment.rows.take(rows), changes=positions)
+            copy = LocalSegment.of(numbered, segment.known_features, index_name)
             return cls(copy, np.arange(len(rows)), np.zeros(0, np.uint64), copy.rows.changes.astype(np.int32))
         by_row = np.full(size, NO_NEIGHBOUR, np.int32)
         by_row[rows] = positions
@@ -77,12 +78,13 @@ class _Part:
 
 class NeighbourSearch:
     """Finds neighbours among the documents of a subset. Scores are those of a query; the search is approximate, and
-    `effort` scales its work.
+    `effort` scales its work. `queries` says how many will be asked, if not one for each document.
     """
 
-    def __init__(self, subset: Subset, effort: float = 1.0) -> None:
+    def __init__(self, subset: Subset, effort: float = 1.0, queries: int | None = None) -> None:
         self._subset, self._effort = subset, effort
-        self._parts = [_Part.of(*part, int(start)) for part, start in zip(subset.parts, subset.offsets, strict=False)]
+        starts, queries = subset.offsets[:-1].tolist(), len(subset) if queries is None else queries
+        self._parts = [_Part.of(*part, start, queries) for part, start in zip(subset.parts, starts, strict=True)]
 
     def graph(self, k: int, positions: Ints | None = None) -> Graph:
         """The `k` nearest others of every document, or of those at these positions."""

@@ -1,5 +1,6 @@
 """The documents of a snapshot that meet some conditions, numbered from 0, for work on many at once."""
 
+from bisect import bisect
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,12 +9,13 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from nearkin_engine.numeric.arrays import Ints, offsets_of
+from nearkin_engine.numeric.arrays import Ints, Strings, offsets_of
 from nearkin_engine.retrieval.local import LocalSegment
 from nearkin_engine.search.snapshot import Snapshot
-from nearkin_engine.segments.fields import column_of
-from nearkin_engine.segments.rows import Rows
+from nearkin_engine.segments.fields import Fields, column_of
+from nearkin_engine.segments.rows import NO_CLUSTER, Rows
 from nearkin_engine.segments.segment import Conditions
+from nearkin_engine.vectors.vectors import Vectors
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,16 @@ class Subset:
                 fetched = LocalSegment.of(Rows.join(blocks), snapshot.model.encoder.known_features)
                 parts.append((fetched, np.arange(len(fetched.rows))))
         return cls(tuple(part for part in parts if len(part[1])))
+
+    @classmethod
+    def of_vectors(cls, vectors: Vectors, known_features: int) -> Self:
+        """Bare vectors, in their order. Of two that score alike, the earlier is found first."""
+        rows = np.arange(len(vectors.dense))
+        ids = Strings.of(f"{row:08x}" for row in range(len(rows)))
+        fields = Fields(np.zeros(len(rows) + 1, np.int64), np.zeros(0, np.int64), np.zeros(0))
+        return cls(
+            ((LocalSegment.of(Rows(ids, rows, np.full(len(rows), NO_CLUSTER), vectors, fields), known_features), rows),)
+        )
 
     @cached_property
     def offsets(self) -> Ints:
@@ -63,6 +75,15 @@ class Subset:
         for segment, rows, at in self._split(positions):
             ids[at] = segment.rows.ids.take(rows)
         return list(ids)
+
+    def ids_after(self, last: str, count: int) -> list[str]:
+        """The `count` lowest ids that follow `last`, ascending."""
+        found: list[str] = []
+        for segment, rows in self.parts:
+            ranks = segment.ranks[rows]
+            ranks = ranks[ranks >= bisect(segment.by_rank, last, key=segment.rows.ids.__getitem__)]
+            found += segment.rows.ids.take(segment.by_rank[np.sort(ranks)[:count]])
+        return sorted(found)[:count]
 
     @cached_property
     def changes(self) -> Ints:

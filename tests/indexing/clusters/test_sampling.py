@@ -1,5 +1,4 @@
 import math
-from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -39,6 +38,7 @@ def test_a_sample_depends_on_the_seed_and_not_on_the_blocks(snapshot):
 def test_topics_found_on_a_sample_count_every_document(snapshot):
     found = topics.find_topics(snapshot, CORPUS, (), 4, 0, sample_size=40)
     assert ([topic.size for topic in found.topics], found.unplaced) == ([50] * 4, 0)
+    assert sorted(found.members) == [sorted(f"T-{number}" for number in range(first, 200, 4)) for first in range(4)]
 
 
 def test_a_document_outside_the_sample_is_placed_beside_its_like(snapshot):
@@ -55,9 +55,3 @@ def test_a_topic_of_one_document_joins_its_like(snapshot):
     grouping = group(rows.vectors, 4, 0)
     stray = replace(grouping, labels=np.append(4, grouping.labels[1:]))
     assert np.bincount(topics.without_strays(stray, rows.vectors, 0).labels).tolist() == [50] * 4
-
-
-def test_a_rise_within_chance_is_no_growth():
-    usual = Counter({1: 500, 2: 500, 3: 5000})
-    assert topics.grown(Counter({1: 530, 2: 470, 3: 5000}), usual) == []
-    assert topics.grown(Counter({1: 600, 2: 400, 3: 5000}), usual) == [topics.Growth(1, 600, 500)]

@@ -9,8 +9,9 @@ from nearkin.api.routing import COLLECTION, Live, Searchers, Writable, example, 
 from nearkin.operations import clusters, topics
 from nearkin.operations import map as maps
 from nearkin.schemas.clusters import ClusterDetail, Clusters, Renaming
+from nearkin.schemas.listing import Members
 from nearkin.schemas.map import Map, Places, PlacesRequest
-from nearkin.schemas.topics import Topics, TopicsRequest
+from nearkin.schemas.topics import TopicMembersRequest, Topics, TopicsRequest
 from nearkin.store import collections
 
 router = routing.router("clusters")
@@ -50,9 +51,19 @@ def find_topics(
     return json_response(topics.answer(live, request or TopicsRequest()))
 
 
+@router.post(f"{COLLECTION}/topics/{{rank}}/members", summary="List a topic's documents", response_model=Members)
+def list_topic_members(
+    live: Live,
+    rank: Annotated[int, Path(openapi_examples=example(1))],
+    request: Annotated[TopicMembersRequest | None, Body(openapi_examples=example(_PERIOD))] = None,
+) -> Response:
+    """In the order of their ids. Pass the filter, number of topics and seed that gave the topic."""
+    return json_response(topics.members(live, rank, request or TopicMembersRequest()))
+
+
 @router.get(f"{COLLECTION}/map", summary="Read the map", response_model=Map)
 def read_map(live: Live) -> Response:
-    """A t-SNE map of the collection, or of a sample of a large one. A build's first request takes some seconds."""
+    """A t-SNE map of the collection, or of a sample of a large one. A build's first request draws it."""
     return json_response(maps.overview(live))
 
 

@@ -1,0 +1,23 @@
+"""Where a command's long output goes."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from nearkin.cli.terminal import note
+from nearkin.settings import Settings
+from nearkin.store.outputs import output_file
+
+
+@contextmanager
+def destination(settings: Settings, out: Path | None) -> Iterator[IO[bytes]]:
+    """Standard output, or a private file that appears only once it is whole."""
+    if out is None:
+        yield sys.stdout.buffer
+        sys.stdout.flush()
+    else:
+        with output_file(settings, out) as file:
+            yield file
+        note(f"Wrote {out}.")
