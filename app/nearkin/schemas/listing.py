@@ -1,8 +1,10 @@
 """Paging through documents: those that a filter allows, or the members of a group."""
 
 from pydantic import BaseModel, ConfigDict, Field
+from pydantic_core import from_json
 
 from nearkin import limits
+from nearkin.errors import UsageError
 from nearkin.schemas.common import Filter
 from nearkin.schemas.documents import Page
 
@@ -19,6 +21,23 @@ class Paging(BaseModel):
 
 class ListingRequest(Paging):
     filter: Filter = None
+
+
+class ListingQuery(Paging):
+    """The same request in an address, where the filter is JSON text."""
+
+    model_config = ConfigDict(extra="ignore")
+
+    filter: str | None = Field(None, description='A filter as JSON, such as `{"cluster": 3}`.')
+
+    def parsed(self) -> ListingRequest:
+        try:
+            allowed = from_json(self.filter or "null", allow_inf_nan=False)
+        except ValueError as error:
+            raise UsageError(f"filter: it is not valid JSON: {error}.", "invalid_filter") from None
+        if not isinstance(allowed, dict | None):
+            raise UsageError('filter: give a JSON object, such as {"cluster": 3}.', "invalid_filter")
+        return ListingRequest(cursor=self.cursor, limit=self.limit, filter=allowed)
 
 
 class Listing(Page):

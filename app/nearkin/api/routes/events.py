@@ -32,7 +32,7 @@ def find_stories(
 @router.post(f"{COLLECTION}/stories/{{id}}/members", summary="List a story's documents", response_model=Members)
 def list_story_members(
     live: Live,
-    id: Annotated[str, Path(description="A story's id.")],
+    id: Annotated[str, Path(description="A story's id.", openapi_examples=example("s6ff43415f624f4"))],
     request: Annotated[StoryMembersRequest | None, Body(openapi_examples=_WEEK)] = None,
 ) -> Response:
     """Oldest first. Pass the period and the filter that gave the story."""
@@ -48,7 +48,7 @@ def find_incidents(live: Live, request: Annotated[IncidentsRequest, Query()]) ->
 @router.get(f"{COLLECTION}/incidents/{{id}}/members", summary="List an incident's documents", response_model=Members)
 def list_incident_members(
     live: Live,
-    id: Annotated[str, Path(description="An incident's id.")],
+    id: Annotated[str, Path(description="An incident's id.", openapi_examples=example("i7a09e41f853b20"))],
     request: Annotated[IncidentMembersRequest, Query()],
 ) -> Response:
     """Oldest first. Pass the `at` of the response that gave the incident."""
