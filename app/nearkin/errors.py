@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from http import HTTPStatus
+from itertools import chain
 from typing import Any
 
 from nearkin_engine.errors import InvalidOptionError, NearkinError, UnavailableError
@@ -84,3 +85,15 @@ def problem_of(error: NearkinError) -> dict[str, Any]:
     else:
         status = 503 if isinstance(error, UnavailableError) else 422 if isinstance(error, InvalidOptionError) else 409
     return problem(status, error.code, str(error))
+
+
+def error_of(status: int, code: str, detail: str) -> NearkinError:
+    """The reverse of `problem_of`, for a client."""
+    families = (*NearkinError.__subclasses__(), *ServiceError.__subclasses__())
+    by_code = (kind for kind in families if kind.code == code)
+    by_status = (kind for kind in ServiceError.__subclasses__() if kind.status == status)
+    kind = next(chain(by_code, by_status), UnavailableError if status >= 500 else ServiceError)
+    # Not through `__init__`, where a family may compose a message of its own.
+    error = kind.__new__(kind, detail)
+    error.code = code
+    return error

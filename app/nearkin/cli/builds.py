@@ -4,11 +4,11 @@ from typing import Annotated
 
 import typer
 
-from nearkin.builds import activation
 from nearkin.cli import calls, terminal
 from nearkin.cli.calls import AsJson, CollectionName
 from nearkin.cli.terminal import note, say
 from nearkin.operations import descriptions, jobs
+from nearkin.operations.builds import PREVIOUS, activate
 from nearkin.schemas.builds import BuildInfo
 from nearkin.store import collections
 
@@ -60,13 +60,13 @@ def rollback(
     with calls.existing_database() as database:
         chosen = calls.choose(database, collection)
         calls.announce(database, chosen.name)
-        row = activation.activate(database, chosen, to) if to else activation.roll_back(database, chosen)
+        build = activate(database, chosen, to or PREVIOUS)
         if collections.by_id(database, chosen.id).paused:
             note("Retraining is paused until a build that is asked for succeeds. Changes are still indexed.")
     if as_json:
-        terminal.emit_json(descriptions.build_info(row, row.id))
+        terminal.emit_json(build)
     else:
-        say(f"Build {row.id} is active.")
+        say(f"Build {build.id} is active.")
 
 
 @job_commands.callback(invoke_without_command=True)

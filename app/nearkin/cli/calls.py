@@ -14,6 +14,7 @@ from pydantic.fields import FieldInfo
 
 from nearkin.cli.terminal import note
 from nearkin.errors import NotFoundError, UsageError, listed
+from nearkin.schemas.collections import check_collection_name
 from nearkin.settings import PREFIX, load_settings
 from nearkin.store import collections
 from nearkin.store.collections import Collection
@@ -131,7 +132,7 @@ def existing_database() -> Database:
 def chosen_name(database: Database, name: str | None) -> str | None:
     """The name given, or else the sole collection's; None if there is no collection."""
     if name is not None:
-        return collections.check_name(name)
+        return check_collection_name(name)
     names = [collection.name for collection in collections.every(database)]
     if len(names) > 1:
         raise UsageError(f"There are several collections: {listed(names)}. Name one with --collection.")

@@ -6,13 +6,14 @@ from typing import Any
 import orjson
 
 from nearkin.schemas.builds import BuildInfo, JobInfo
-from nearkin.schemas.collections import CollectionInfo, CollectionSummary
+from nearkin.schemas.collections import CollectionInfo, Collections, CollectionSummary
 from nearkin.store import builds, collections
 from nearkin.store.builds import BuildRow
 from nearkin.store.collections import Collection
 from nearkin.store.database import Database
 from nearkin.store.import_jobs import ImportJob
 from nearkin.store.jobs import Job
+from nearkin.store.keys import ANYONE, Key
 
 
 def moment(seconds: float) -> datetime:
@@ -35,6 +36,12 @@ def import_job_info(job: ImportJob) -> JobInfo:
 
 def _with_times(row: dict[str, Any]) -> dict[str, Any]:
     return row | {name: value and moment(value) for name, value in row.items() if name.endswith("_at")}
+
+
+def listing(database: Database, key: Key = ANYONE) -> Collections:
+    """The collections that the key may read, by name."""
+    shown = [collection for collection in collections.every(database) if key.sees(collection.name)]
+    return Collections(collections=summaries(database, shown))
 
 
 def summaries(database: Database, shown: list[Collection]) -> list[CollectionSummary]:

@@ -33,20 +33,31 @@ _REPORT_SECONDS = 0.5
 
 def submit(database: Database, name: str, request: UploadRequest, file: BinaryIO) -> JobInfo:
     """The job for a body that has been written to a file from `uploads.receiving`."""
-    size, now = file.tell(), time.time()
+    size = file.tell()
     if not size:
         raise UsageError("The body is empty. Send the file's bytes as the body, as `curl --data-binary @FILE` does.")
-    job = ImportJob(jobs.new_id(), name, request.model_dump_json(exclude_unset=True), now, now)
     file.flush()
     file.seek(0)
     if size <= IMMEDIATE_BYTES and not request.sync and _JSON_START.match(file.read(1024)):
-        job = job._replace(started_at=now, **_outcome(database, job, Path(file.name), lambda *_: None))
-        import_jobs.add(database, job)
-    else:
-        if size > SMALL_BYTES:
-            _require_room(database, name)
-        uploads.enqueue(database, job, file)
+        return run_now(database, name, request, Path(file.name))
+    if size > SMALL_BYTES:
+        _require_room(database, name)
+    job = _new_job(name, request)
+    uploads.enqueue(database, job, file)
     return descriptions.import_job_info(job)
+
+
+def run_now(database: Database, name: str, request: UploadRequest, file: Path) -> JobInfo:
+    """Import a file in this thread, and record that as a job that has ended."""
+    job = _new_job(name, request)
+    job = job._replace(started_at=job.created_at, **_outcome(database, job, file, lambda *_: None))
+    import_jobs.add(database, job)
+    return descriptions.import_job_info(job)
+
+
+def _new_job(name: str, request: UploadRequest) -> ImportJob:
+    now = time.time()
+    return ImportJob(jobs.new_id(), name, request.model_dump_json(exclude_unset=True), now, now)
 
 
 def _require_room(database: Database, name: str) -> None:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from nearkin.importing import request as requests
 from nearkin.importing.request import ImportRequest
 from nearkin.inputs.reading import Reading
+from nearkin.schemas.collections import check_collection_name
 from nearkin.schemas.imports import Account
 from nearkin.store import collections
 from nearkin.store.collections import Collection
@@ -46,7 +47,7 @@ def run(
     from nearkin.inputs.staging import stage
 
     started = uploaded_at or time.time()
-    collection = collections.find(database, collections.check_name(name)) or Collection(0, name)
+    collection = collections.find(database, check_collection_name(name)) or Collection(0, name)
     remembered = requests.remembered(collection)
     options = request.options(remembered)
     from_memory = frozenset(remembered.keys() - request.model_fields_set)

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
+from nearkin import limits
 from nearkin.schemas.imports import Account
 from nearkin_engine.options import RequestOptions
 
@@ -56,6 +57,13 @@ class BuildRequest(RequestOptions):
 
 class Builds(BaseModel):
     builds: list[BuildInfo]
+
+
+class JobsRequest(BaseModel):
+    collection: str | None = Field(
+        None, pattern=f"^{limits.COLLECTION_NAME}$", description="Only this collection's jobs."
+    )
+    kind: JobKind | None = Field(None, description="Only builds, or only imports.")
 
 
 class Jobs(BaseModel):

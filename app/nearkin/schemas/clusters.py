@@ -5,6 +5,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field
 
 from nearkin import limits
+from nearkin.schemas.tables import Tabular
 
 
 class Cluster(BaseModel):
@@ -14,7 +15,7 @@ class Cluster(BaseModel):
     size: int
 
 
-class Clusters(BaseModel):
+class Clusters(Tabular):
     clusters: list[Cluster]
     build: str | None
 

@@ -1,9 +1,13 @@
 """Collections as they are listed and described."""
 
+import re
 from datetime import datetime
 from typing import Any
 
 from pydantic import BaseModel, Field
+
+from nearkin import limits
+from nearkin.errors import UsageError
 
 
 class CollectionSummary(BaseModel):
@@ -23,3 +27,11 @@ class CollectionInfo(CollectionSummary):
 
 class Collections(BaseModel):
     collections: list[CollectionSummary]
+
+
+def check_collection_name(name: str) -> str:
+    if not re.fullmatch(limits.COLLECTION_NAME, name):
+        raise UsageError(
+            f"{name[:80]!r} cannot name a collection: use up to 63 of a-z, 0-9, _ and -, with no _ or - first."
+        )
+    return name

@@ -6,6 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
 from nearkin import limits
 from nearkin.schemas.common import DocumentId
+from nearkin.schemas.tables import Tabular
 
 
 class StoredDocument(BaseModel):
@@ -17,7 +18,7 @@ class StoredDocument(BaseModel):
     metadata: dict[str, Any]
 
 
-class Page(BaseModel):
+class Page(Tabular):
     documents: list[StoredDocument]
     next_cursor: str | None = Field(description="Pass it as `cursor` for the next page; null on the last.")
 

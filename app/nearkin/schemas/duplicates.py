@@ -3,6 +3,7 @@
 from pydantic import BaseModel, ConfigDict, Field
 
 from nearkin.schemas.common import Filter
+from nearkin.schemas.tables import Tabular
 
 
 class DuplicatesRequest(BaseModel):
@@ -21,7 +22,7 @@ class DuplicateGroup(BaseModel):
     label: str = Field(description="The title, or the start of the text, of the first document.")
 
 
-class Duplicates(BaseModel):
+class Duplicates(Tabular):
     groups: list[DuplicateGroup] = Field(description="The likeliest first.")
     total: int = Field(description="How many groups there are, whatever the limit.")
     documents: int = Field(description="How many documents were compared.")

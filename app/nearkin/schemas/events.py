@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from nearkin.schemas.clusters import Preview
 from nearkin.schemas.common import Filter
 from nearkin.schemas.listing import MAX_IDS, Paging
+from nearkin.schemas.tables import Tabular
 
 Moment = Annotated[str | None, Field(max_length=64)]
 """An ISO 8601 date or time, or a span back from now such as `7d`."""
@@ -45,7 +46,7 @@ class Story(BaseModel):
     ids: list[str] = Field(description="Its documents, oldest first, up to `max_ids`.")
 
 
-class Stories(BaseModel):
+class Stories(Tabular):
     stories: list[Story]
     total: int = Field(description="How many stories there are, on all pages.")
     next_offset: int | None = Field(description="Pass it as `offset` for the next page; null on the last.")
@@ -76,7 +77,7 @@ class Incident(BaseModel):
     documents: list[Preview] = Field(description="The most typical documents, most typical first.")
 
 
-class Incidents(BaseModel):
+class Incidents(Tabular):
     incidents: list[Incident] = Field(description="The most surprising first.")
     at: str = Field(description="The end of the day that was examined, in UTC.")
     documents: int = Field(description="How many documents that day has.")

@@ -4,6 +4,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from nearkin import limits
 from nearkin.schemas.common import DocumentId
+from nearkin.schemas.tables import Tabular
 
 
 class Point(BaseModel):
@@ -14,7 +15,7 @@ class Point(BaseModel):
     y: float = Field(ge=0, le=1)
 
 
-class Places(BaseModel):
+class Places(Tabular):
     build: str | None
     points: list[Point]
 

@@ -8,6 +8,7 @@ from nearkin import limits
 from nearkin.documents import dates
 from nearkin.documents.document import MAX_TEXT_LENGTH
 from nearkin.schemas.common import DocumentId, Filter, Problem
+from nearkin.schemas.tables import Tabular
 
 MAX_PREDICTED_KEYS = 16
 
@@ -107,7 +108,7 @@ class Prediction(BaseModel):
     probability: float = Field(description="From 0 to 1. For a key that holds lists, that the list has this value.")
 
 
-class SimilarResponse(BaseModel):
+class SimilarResponse(Tabular):
     hits: list[Hit]
     cluster: QueryCluster | None = Field(description="Null before the first build, or if nothing is shared.")
     confidence: float = Field(description="From 0 to 1: whether anything allowed is really like the query.")

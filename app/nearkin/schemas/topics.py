@@ -5,6 +5,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from nearkin.schemas.clusters import Preview
 from nearkin.schemas.common import Filter
 from nearkin.schemas.listing import MAX_IDS, Paging
+from nearkin.schemas.tables import Tabular
 
 
 class TopicScope(BaseModel):
@@ -41,7 +42,7 @@ class GrowingCluster(BaseModel):
     expected: float = Field(description="How many it would have at its usual share.")
 
 
-class Topics(BaseModel):
+class Topics(Tabular):
     topics: list[Topic]
     documents: int = Field(description="How many the filter allows.")
     unplaced: int = Field(description="Those of them that share no word with the rest, and are in no topic.")

@@ -2,6 +2,8 @@
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from nearkin.schemas.tables import Tabular
+
 MAX_VALUE_LENGTH = 200
 """A longer value is prose, and is not listed."""
 
@@ -23,7 +25,7 @@ class ValueCount(BaseModel):
     documents: int = Field(description="How many of the examined documents hold it.")
 
 
-class Values(BaseModel):
+class Values(Tabular):
     values: list[ValueCount] = Field(description="Commonest first. Each item of a list is a value.")
     distinct: int = Field(description="How many values match, before `limit`.")
     examined: int = Field(description="How many documents were read: all, or an even sample of a large collection.")

@@ -1,6 +1,5 @@
 """Collections: their counters, remembered options, metadata keys and cluster names."""
 
-import re
 import time
 from collections.abc import Collection as Names
 from typing import Any, NamedTuple
@@ -11,6 +10,7 @@ from sqlalchemy import Connection, delete, insert, select, update
 
 from nearkin import limits
 from nearkin.errors import NotFoundError, UsageError
+from nearkin.schemas.collections import check_collection_name
 from nearkin.store import schema
 from nearkin.store.database import Database
 from nearkin.store.statements import execute, insert_rows
@@ -47,14 +47,6 @@ class Collection(NamedTuple):
 _SELECT = f"SELECT {', '.join(Collection._fields)} FROM collections"
 
 
-def check_name(name: str) -> str:
-    if not re.fullmatch(limits.COLLECTION_NAME, name):
-        raise UsageError(
-            f"{name[:80]!r} cannot name a collection: use up to 63 of a-z, 0-9, _ and -, with no _ or - first."
-        )
-    return name
-
-
 def unknown(name: str | None = None) -> NotFoundError:
     what = f"There is no collection {name!r}" if name else "The collection has been removed"
     return NotFoundError(f"{what}. Adding documents creates one.", "collection_not_found")
@@ -89,7 +81,7 @@ def lock(connection: Connection, collection_id: int) -> Collection:
 
 
 def lock_or_create(connection: Connection, name: str) -> Collection:
-    if collection := _locked(connection, "name", check_name(name)):
+    if collection := _locked(connection, "name", check_collection_name(name)):
         return collection
     # The counter never falls, so no worker can mistake a new collection for a removed one. It also orders creators.
     number = execute(connection, "UPDATE counters SET value = value + 1 WHERE name = 'collection' RETURNING value")

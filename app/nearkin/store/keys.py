@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple, get_args
 from sqlalchemy import delete, insert, or_
 
 from nearkin.errors import ForbiddenError, NotFoundError
-from nearkin.store import collections
+from nearkin.schemas.collections import check_collection_name
 from nearkin.store.database import Database
 from nearkin.store.schema import api_keys
 
@@ -54,7 +54,7 @@ def digest(secret: bytes) -> bytes:
 
 def create(database: Database, role: Role, names: Sequence[str] = (), name: str = "") -> tuple[Key, str]:
     """A new key and its secret, which cannot be had again. The secret starts with the key's id."""
-    scope = " ".join(sorted({collections.check_name(each) for each in names})) or None
+    scope = " ".join(sorted({check_collection_name(each) for each in names})) or None
     key = Key(f"nk_{secrets.token_hex(4)}", name, role, scope, time.time())
     secret = f"{key.id}_{secrets.token_hex(32)}"
     with database.write() as connection:

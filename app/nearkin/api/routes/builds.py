@@ -4,24 +4,21 @@ from typing import Annotated
 
 from fastapi import Body, Path, Query
 
-from nearkin import limits
 from nearkin.api import problems, routing
 from nearkin.api.routing import COLLECTION, Administered, Caller, Db, Readable, example
-from nearkin.builds import activation
-from nearkin.jobs import reindexing
-from nearkin.operations import descriptions
+from nearkin.operations import builds, descriptions
 from nearkin.operations import jobs as job_operations
-from nearkin.schemas.builds import BuildInfo, BuildRequest, Builds, JobInfo, JobKind, Jobs
-from nearkin.store import builds, jobs
+from nearkin.operations.builds import PREVIOUS
+from nearkin.operations.jobs import LATEST
+from nearkin.schemas.builds import BuildInfo, BuildRequest, Builds, JobInfo, Jobs, JobsRequest
 
 router = routing.router("builds")
-_LATEST, _PREVIOUS = "latest", "previous"
 JobId = Annotated[
     str,
     Path(
         pattern="^[0-9a-z]{1,64}$",
-        description=f"A job's id, or `{_LATEST}` for the newest that the key may see.",
-        openapi_examples=example(_LATEST),
+        description=f"A job's id, or `{LATEST}` for the newest that the key may see.",
+        openapi_examples=example(LATEST),
     ),
 ]
 
@@ -36,11 +33,7 @@ def start_build(
 
     It runs outside the API's workers, after any earlier job of the collection.
     """
-    reindexing.require_documents(collection)
-    options = request.model_dump(exclude_unset=True) if request else {}
-    retrain, recluster = options.pop("retrain", False), options.pop("recluster", False)
-    job = jobs.enqueue(database, collection.id, options, retrain=retrain, recluster=recluster)
-    return descriptions.job_info(job, collection.name)
+    return builds.start(database, collection, request or BuildRequest())
 
 
 @router.get(f"{COLLECTION}/builds", summary="List builds")
@@ -53,34 +46,22 @@ def list_builds(collection: Readable, database: Db) -> Builds:
 def activate_build(
     collection: Administered,
     id: Annotated[
-        str, Path(description=f"A build's id, `{_PREVIOUS}` or `{_LATEST}`.", openapi_examples=example(_LATEST))
+        str, Path(description=f"A build's id, `{PREVIOUS}` or `{LATEST}`.", openapi_examples=example(LATEST))
     ],
     database: Db,
 ) -> BuildInfo:
     """Serves a kept build from the next query on, with its options. Documents stay as they are. Needs the admin role.
 
-    Any build but the newest also pauses automatic rebuilds, until a build is asked for.
+    Any build but the newest also pauses retraining, until a build that was asked for succeeds.
     """
-    if id == _PREVIOUS:
-        row = activation.roll_back(database, collection)
-    else:
-        newest = builds.ready(database, collection.id)[:1] if id == _LATEST else []
-        row = activation.activate(database, collection, newest[0].id if newest else id)
-    return descriptions.build_info(row, row.id)
+    return builds.activate(database, collection, id)
 
 
 @router.get("/v1/jobs", summary="List jobs")
-def list_jobs(
-    database: Db,
-    key: Caller,
-    collection: Annotated[
-        str | None, Query(pattern=f"^{limits.COLLECTION_NAME}$", description="Only this collection's jobs.")
-    ] = None,
-    kind: Annotated[JobKind | None, Query(description="Only builds, or only imports.")] = None,
-) -> Jobs:
+def list_jobs(database: Db, key: Caller, request: Annotated[JobsRequest, Query()]) -> Jobs:
     """The newest 100 jobs of the collections that the key may read, newest first."""
-    key.require("read", collection)
-    return Jobs(jobs=job_operations.recent(database, key, collection, kind))
+    key.require("read", request.collection)
+    return Jobs(jobs=job_operations.recent(database, key, request.collection, request.kind))
 
 
 @router.get("/v1/jobs/{id}", summary="Read a job")

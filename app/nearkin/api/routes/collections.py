@@ -15,8 +15,7 @@ router = routing.router("collections")
 @router.get("/v1/collections", summary="List collections")
 def list_collections(database: Db, key: Caller) -> Collections:
     """The collections that the key may read, by name."""
-    shown = [collection for collection in collections.every(database) if key.sees(collection.name)]
-    return Collections(collections=descriptions.summaries(database, shown))
+    return descriptions.listing(database, key)
 
 
 @router.get(COLLECTION, summary="Describe a collection")
