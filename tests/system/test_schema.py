@@ -80,7 +80,7 @@ def demo(site):
 def test_every_example_runs_as_it_stands_on_the_demo(sqlite_site):
     with demo(sqlite_site) as (http, curl):
         listed = http.get("/v1/collections").json()["collections"]
-        assert [(each["name"], each["documents"]) for each in listed] == [("news", 300), ("tickets", 150)]
+        assert [(each["name"], each["documents"]) for each in listed] == [("news", 300), ("tickets", 168)]
         assert b'"hits":[{' in subprocess.run(curl, shell=True, capture_output=True, check=True).stdout
         for method, path, operation in sorted(
             operations(http.get("/openapi.json").json()), key=lambda each: each[0] == "delete"

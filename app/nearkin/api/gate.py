@@ -13,7 +13,7 @@ from typing import Any
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from nearkin import logs
-from nearkin.api import fast_path, metrics, problems
+from nearkin.api import fast_path, problems, request_counts
 from nearkin.api.follower import Follower
 from nearkin.api.loopback import is_loopback
 from nearkin.errors import ForbiddenError, TooLargeError, UnauthorizedError, problem_of
@@ -205,7 +205,7 @@ async def _fail(exchange: _Exchange, error: Exception) -> None:
 
 def _record(exchange: _Exchange, seconds: float) -> None:
     method = exchange.scope["method"] if exchange.scope["method"] in _METHODS else "other"
-    metrics.count_request(method, exchange.route, exchange.status, seconds)
+    request_counts.count_request(method, exchange.route, exchange.status, seconds)
     if exchange.route not in _PROBES or exchange.status != 200:
         logs.log(
             "info",

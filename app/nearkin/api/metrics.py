@@ -19,12 +19,9 @@ from nearkin.store.database import Database
 from nearkin.store.keys import Key
 from nearkin_engine.errors import NearkinError
 
-count_request = request_counts.count_request
 
-
-def exposition(searchers: LiveCollections | Database, key: Key) -> bytes:
+def exposition(searchers: LiveCollections, key: Key) -> bytes:
     """All workers' requests, and the state of the collections that the key may see."""
-    searchers = LiveCollections(searchers) if isinstance(searchers, Database) else searchers
     registry = CollectorRegistry()
     registry.register(_Scrape(searchers, key))
     return generate_latest(registry)

@@ -14,6 +14,7 @@ import uvicorn
 from uvicorn.supervisors import Multiprocess
 
 from nearkin import logs
+from nearkin.api import request_counts
 from nearkin.api.loopback import is_loopback
 from nearkin.errors import ServiceError, UsageError
 from nearkin.jobs.scheduler import Scheduler
@@ -66,7 +67,7 @@ def serve(database: Database, *, auth: bool) -> None:
         scheduler.running(),
         suppress(KeyboardInterrupt),
     ):
-        os.environ["PROMETHEUS_MULTIPROC_DIR"] = metrics
+        os.environ[request_counts.FOLDER_VARIABLE] = metrics
         logs.log("info", "serving", address=address(settings), workers=settings.workers, auth=auth)
         if settings.workers == 1:
             uvicorn.Server(config).run([_bind(settings.host, settings.port, False)])

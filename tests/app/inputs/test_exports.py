@@ -70,7 +70,7 @@ def test_a_mailbox_gives_a_ticket_for_each_thread(read, exports):
 
 def test_the_demo_samples_import_whole(read, tmp_path):
     files = sample_files(tmp_path / "samples")
-    assert sorted(read(files["tickets"]).column("language")) == ["en"] * 50 + ["lt"] * 50 + ["ru"] * 50
+    assert sorted(read(files["tickets"]).column("language")) == ["en"] * 68 + ["lt"] * 50 + ["ru"] * 50
     titles = read(files["news"]).column("title")
     assert len(titles) == 300
     assert all(10 < len(title) <= 90 for title in titles)

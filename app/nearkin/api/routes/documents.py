@@ -21,7 +21,8 @@ from nearkin.api.routing import (
 from nearkin.documents.document import Document
 from nearkin.operations import documents as operations
 from nearkin.operations import listing
-from nearkin.schemas.documents import Deleted, Ids, Page, Patch, StoredDocument, Written
+from nearkin.schemas.documents import Deleted, Ids, Patch, StoredDocument, Written
+from nearkin.schemas.listing import Listing, ListingQuery
 from nearkin.store import documents
 
 router = routing.router("documents")
@@ -57,17 +58,15 @@ def upsert_documents(
     return json_response(operations.add(database, name, batch))
 
 
-@router.get(f"{COLLECTION}/documents", summary="List documents", response_model=Page)
+@router.get(f"{COLLECTION}/documents", summary="List documents", response_model=Listing)
 def list_documents(
-    collection: Readable,
-    database: Db,
-    cursor: Annotated[str | None, Query(description="The `next_cursor` of the page before.")] = None,
-    limit: Annotated[
-        int, Query(ge=1, le=limits.MAX_PAGE, description="A page of long documents may be shorter.")
-    ] = 100,
+    collection: Readable, query: Annotated[ListingQuery, Query()], searchers: routing.Searchers
 ) -> Response:
     """Documents in the order of their ids. One that exists throughout the paging comes exactly once."""
-    return json_response(listing.page(database, collection, cursor, limit))
+    request = query.parsed()
+    if request.filter:
+        return json_response(listing.filtered(searchers.current(collection), request))
+    return json_response(listing.page(searchers.database, collection, request.cursor, request.limit))
 
 
 @router.post(f"{COLLECTION}/documents/delete", summary="Delete documents")

@@ -7,7 +7,7 @@ from fastapi.responses import PlainTextResponse
 from pydantic import BaseModel
 
 from nearkin.api import metrics, problems, routing
-from nearkin.api.routing import Caller, Db
+from nearkin.api.routing import Caller, Db, Searchers
 from nearkin_engine.errors import UnavailableError
 
 probes = APIRouter(tags=["operations"], responses=problems.documented(403))
@@ -34,6 +34,6 @@ def readyz(request: Request, database: Db) -> Health:
 
 
 @router.get("/metrics", summary="Prometheus metrics", response_class=PlainTextResponse)
-def read_metrics(database: Db, key: Caller) -> Response:
+def read_metrics(searchers: Searchers, key: Caller) -> Response:
     """Requests across all of this server's workers, and the state of each collection that the key may read."""
-    return Response(metrics.exposition(database, key), media_type="text/plain; version=0.0.4; charset=utf-8")
+    return Response(metrics.exposition(searchers, key), media_type="text/plain; version=0.0.4; charset=utf-8")
