@@ -3,6 +3,8 @@
 MAX_K = 1_000
 MAX_BATCH_QUERIES = 1_000
 MAX_BATCH_HITS = 100_000
+MAX_RESPONSE_BYTES = 64 * 2**20
+"""The hits of one `similar` response, or a whole batch's results, as JSON."""
 MAX_DOCUMENTS = 10_000
 """Documents in one write, and ids in one deletion or exclusion."""
 MAX_BODY_VALUES = 500_000

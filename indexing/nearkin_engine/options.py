@@ -46,7 +46,9 @@ class RequestOptions(BaseModel):
     )
     clusters: int | None = Field(None, ge=1, le=1000, description="Number of clusters; by default, chosen.")
     seed: int = Field(0, ge=0, lt=2**31, description="Seeds sampling, training and clustering.")
-    predict: tuple[str, ...] = Field((), description="A metadata key that each build learns to predict. Repeatable.")
+    predict: tuple[str, ...] = Field(
+        (), max_length=16, description="A metadata key that each build learns to predict. Repeatable; '' for none."
+    )
 
 
 class BuildOptions(RequestOptions):

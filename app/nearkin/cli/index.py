@@ -11,7 +11,7 @@ from typing import Annotated, Any
 import orjson
 import typer
 
-from nearkin.cli import calls, terminal
+from nearkin.cli import calls, learned, terminal
 from nearkin.cli.calls import AsJson, CollectionName
 from nearkin.cli.terminal import counted, say
 from nearkin.errors import NotFoundError, UsageError
@@ -172,4 +172,5 @@ def _show_build(build: BuildInfo, collection: str, seconds: float) -> None:
         f"  {counted(build.documents, 'document')}, language {' + '.join(build.languages) or 'unknown'}, "
         f"{counted(build.terms, 'term')}, {counted(build.clusters, 'cluster')}",
         f"  {build.ann} index, recall@10 {build.recall:.3f}, {'new' if build.retrained else 'same'} model",
+        *learned.lines(build),
     )

@@ -10,6 +10,8 @@ import orjson
 
 from nearkin.builds import activation
 from nearkin.builds.folders import BuildFolders
+from nearkin.documents.document import normalize_key
+from nearkin.documents.fields import METADATA_PREFIX
 from nearkin.errors import ConflictError, NotFoundError
 from nearkin.store import builds, collections, jobs
 from nearkin.store.builds import BuildRow
@@ -119,6 +121,9 @@ def _build(database: Database, job: Job, progress: Progress, accept_worse: bool)
         collection = collections.lock(connection, job.collection_id)
         require_documents(collection)
         asked = orjson.loads(collection.build_options) | orjson.loads(job.options)
+        if "predict" in asked:
+            keys = (normalize_key(key).removeprefix(METADATA_PREFIX) for key in asked["predict"])
+            asked["predict"] = list(dict.fromkeys(filter(None, keys)))
         if asked.get("ann") == QDRANT:
             engines.require_qdrant()
         row = builds.begin(connection, collection, asked)

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 from nearkin import limits
 from nearkin.schemas.imports import Account
 from nearkin_engine.options import RequestOptions
+from nearkin_engine.results import DuplicateReport, PredictionReport
 
 Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 JobKind = Literal["build", "import"]
@@ -27,6 +28,8 @@ class BuildInfo(BaseModel):
     seconds: float
     weights: dict[str, float] = Field(description="Each channel's part in the score.")
     options: dict[str, Any] = Field(description="The build options that were set; the others had their defaults.")
+    predictions: dict[str, PredictionReport] = Field({}, description="For each trained key, how well it is predicted.")
+    duplicates: DuplicateReport | None = Field(None, description="Null unless it was fitted to marked duplicates.")
     outdated: bool = Field(description="Whether another release's format made it. A server then rebuilds it.")
     damage: str | None = Field(description="Why the build failed to load, if it did. An earlier one then serves.")
 

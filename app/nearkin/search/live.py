@@ -7,11 +7,13 @@ from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
 import orjson
+from nearkin_engine.decisions.decider import Decider
 
 from nearkin.builds import activation
 from nearkin.builds.folders import BuildFolders
 from nearkin.documents import filters
 from nearkin.logs import log
+from nearkin.search.field_values import FieldValues
 from nearkin.store import builds, collections, corpus
 from nearkin.store.collections import Collection
 from nearkin.store.database import Database
@@ -56,6 +58,9 @@ class LiveCollection:
         # A build read its dates in one zone, and so must the filters and the changes that join it.
         self.zone = ZoneInfo(row.timezone) if row else collection.zone
         self.searcher = Searcher(build) if build else Searcher(None, options)
+        self.decider = Decider(self.searcher)
+        self.field_values = FieldValues(database, collection.id, self.zone)
+        self.predicted_keys = options.predict
         self.is_light = options.encoder is None and options.normalizer != "mystem" and not (row and row.in_qdrant)
         """Whether a short query takes well under a millisecond of this process, and waits for nothing."""
         self.change = self.searcher.change
@@ -103,6 +108,11 @@ class LiveCollection:
             elif once:
                 return False
         return True
+
+    @property
+    def metadata_keys(self) -> frozenset[str]:
+        """The keys that documents have held."""
+        return self._keys
 
     def conditions(self, given: Mapping[str, Any] | None) -> tuple[Condition, ...]:
         return filters.conditions(given, self._keys, self.zone) if given else ()

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from nearkin_engine.building import modelling
 from nearkin_engine.building.calibration import calibrate_confidence, recall_target
 from nearkin_engine.building.clustering import Clustering, EarlierClusters
+from nearkin_engine.building.decisions import learn_decisions
 from nearkin_engine.building.encoding import Encoding
 from nearkin_engine.building.indexer import Indexer, index_locally
 from nearkin_engine.building.modelling import Progress
@@ -173,6 +174,9 @@ def _write(
                 f"The new build finds documents from their own words clearly worse than the live one ({score:.2f} "
                 f"against {live:.2f}). Check the options that changed, or pass --accept-worse."
             )
+    predictions, duplicates = learn_decisions(
+        corpus, model, segment, options.predict, folder, lambda: progress("check", 0.25)
+    )
     model.save(folder)
     segment.save(folder)
     progress("check", 0.5)
@@ -192,6 +196,8 @@ def _write(
         self_test=score,
         retrained=not kept,
         training=made.training,
+        predictions=predictions,
+        duplicates=duplicates,
         seconds=round(time.monotonic() - started, 2),
         libraries={name: version(name) for name in _LIBRARIES},
         files=checksums(folder),

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 Progress = Callable[[str, float], None]
 
 _RETRAINING_SHARE = 0.1
-_INDEX_OPTIONS = {"ann", "recall_target"}
+_INDEX_OPTIONS = {"ann", "recall_target", "predict"}
 _PROBE_DOCUMENTS = 500
 
 

@@ -5,6 +5,7 @@ from pydantic import BaseModel
 from nearkin_engine.builds.format import FORMAT
 from nearkin_engine.encoders.profile import Profile
 from nearkin_engine.options import BuildOptions
+from nearkin_engine.results import DuplicateReport, PredictionReport
 from nearkin_engine.retrieval.local import Efforts
 
 MANIFEST_FILE = "manifest.json"
@@ -39,6 +40,8 @@ class Manifest(BaseModel):
     self_test: float
     retrained: bool
     training: Training
+    predictions: dict[str, PredictionReport] = {}
+    duplicates: DuplicateReport | None = None
     seconds: float
     libraries: dict[str, str]
     files: dict[str, str]
