@@ -1,0 +1,93 @@
+"""Ranks by a scoring that depends on time, with an index that knows only dot products."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from nearkin_engine.decisions.scoring import BACKGROUND_RANK, Duplication, Scoring
+from nearkin_engine.decisions.times import DAY, seconds_of, within
+from nearkin_engine.numeric.arrays import Array
+from nearkin_engine.records import DATE_FIELD, Condition
+from nearkin_engine.results import Hit, Query
+from nearkin_engine.search.snapshot import Snapshot
+from nearkin_engine.segments.rows import Rows
+from nearkin_engine.segments.segment import best_hits
+from nearkin_engine.segments.values import single_keys
+from nearkin_engine.vectors.vectors import SCORE_UNIT, Vectors
+
+_CANDIDATES, _GROWTH, _ROUNDS = 3, 2, 6
+_DISTANCES = np.array([0, *np.geomspace(0.1, 40_000, 60)])
+_DATED = (Condition(DATE_FIELD, any_value=True),)
+
+
+@dataclass(frozen=True)
+class TimedRanking:
+    """A `search.searcher.Ranking`. `moment` is the query's date in epoch seconds."""
+
+    scoring: Scoring
+    moment: float
+
+    def __call__(self, snapshot: Snapshot, vector: Vectors, query: Query, k: int) -> list[Hit]:
+        if vector.is_blank:
+            return []
+        hits = (self._exact if query.exact else self._indexed)(snapshot, vector, query, max(k, BACKGROUND_RANK))
+        if hits and isinstance(self.scoring, Duplication):
+            (probabilities,) = self.scoring.probabilities(np.array([[hit.score for hit in hits]]))
+            for hit, probability in zip(hits, probabilities.round(4).tolist(), strict=True):
+                hit.duplicate_probability = probability
+        return hits[:k]
+
+    def _indexed(self, snapshot: Snapshot, vector: Vectors, query: Query, k: int) -> list[Hit]:
+        """A document that a search did not reach has a lower product than its last hit. It can only make up for
+        that by being near in time, so each further search is of the narrower period in which it could.
+        """
+        searched, conditions = self.scoring.searched(vector), query.conditions
+        wanted, radius = _CANDIDATES * k, np.inf
+        seen: set[str] = set()
+        best: list[Hit] = []
+        for _ in range(_ROUNDS):
+            hits = snapshot.search(searched, wanted, conditions, query.excluded)
+            if new := [hit for hit in hits if hit.id not in seen]:
+                seen.update(hit.id for hit in new)
+                rows = snapshot.rows_of([hit.id for hit in new])
+                scores = self._scores(np.array([hit.score for hit in new]), vector, rows) / SCORE_UNIT
+                rescored = [replace(hit, score=score) for hit, score in zip(new, scores.tolist(), strict=True)]
+                best = best_hits(best + rescored, k)
+            if len(hits) < wanted:
+                break
+            distances = _DISTANCES if snapshot.count(_DATED) else np.array([np.nan])
+            (bounds,) = self.scoring.scores(np.array([[hits[-1].score]]), vector, distances[None], np.array([[np.inf]]))
+            (hopeless,) = (bounds.round(6) <= best[-1].score).nonzero()
+            if len(hopeless) and hopeless[0] == 0:
+                break
+            if len(hopeless) and distances[hopeless[0]] < radius / 2:
+                radius = float(distances[hopeless[0]])
+                conditions = (*query.conditions, within(self.moment, radius))
+            else:
+                wanted *= _GROWTH
+        return best
+
+    def _exact(self, snapshot: Snapshot, vector: Vectors, query: Query, k: int) -> list[Hit]:
+        """Scores every allowed document, from the products that scikit-learn's exact search starts from."""
+        searched, excluded = self.scoring.searched(vector), frozenset(query.excluded)
+        best: list[Hit] = []
+        for block in snapshot.blocks(query.conditions):
+            dense, sparse = (part[:, 0] for part in block.vectors.products(searched))
+            products = np.minimum(1, (dense + sparse).round(6))
+            scores = self._scores(products, vector, block)
+            (rows,) = ((products > 0) | (sparse > 0)).nonzero()
+            if len(rows) > (wanted := k + len(excluded)):
+                rows = rows[scores[rows] >= np.partition(scores[rows], -wanted)[-wanted]]
+            best = best_hits(best + [hit for hit in block.hits(rows, scores[rows]) if hit.id not in excluded], k)
+        return best
+
+    def _scores(self, products: Array, vector: Vectors, rows: Rows) -> Array:
+        """In SCORE_UNITs."""
+        scores = self.scoring.scores(products[None], vector, *circumstances(rows, self.moment))
+        return np.asarray(np.rint(scores[0] * SCORE_UNIT), np.int64)
+
+
+def circumstances(rows: Rows, moment: float) -> tuple[Array, Array]:
+    """The `days` and `lengths` of a `Scoring`, for one query."""
+    days = np.abs(seconds_of(single_keys(rows.fields, DATE_FIELD)) - moment) / DAY
+    return days[None], np.diff(rows.vectors.offsets)[None]

@@ -1,0 +1,93 @@
+"""Trains one key: tries recipes on held-out documents, calibrates on them, then learns from all."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from nearkin_engine.decisions.calibration import fit_mix, threshold_for
+from nearkin_engine.decisions.classifier import SIGNALS, Classifier, Tables, id_key, probabilities_of
+from nearkin_engine.decisions.examples import Examples
+from nearkin_engine.decisions.learning import Linear, Recipe, fit
+from nearkin_engine.numeric.arrays import Array, Floats, Ints, Mask
+from nearkin_engine.numeric.hashtable import make_table
+from nearkin_engine.results import PredictionReport
+
+_RECIPES = Recipe(1.0, 0.5), Recipe(0.3, 0.25), Recipe(0.25, 0.5), Recipe(1.0, 0.0)
+"""The first suits clean labels. Noisy labels, and a few broad ones, need the caution of the others."""
+_SEARCH_WORK, _WORK_PER_VALUE = 30_000_000, 100_000
+"""Recipes are tried while they fit this budget. A fit costs each value its matrix's entries, and a fixed part."""
+_CLEAR_GAIN = 0.99
+_FOLDS, _ENOUGH_HELD_OUT, _MOST_HELD_OUT = 5, 600, 2000
+
+
+class _Trial(NamedTuple):
+    recipe: Recipe
+    signals: Floats
+    mix: Array
+    loss: float
+
+
+def train(examples: Examples, seed: int, progress: Callable[[], None]) -> tuple[Classifier, PredictionReport]:
+    """`progress` is called often, and may raise to cancel."""
+    everything, settings = np.arange(len(examples.ids)), examples.settings
+    folds = _folds(examples, seed)
+    truth = examples.labels[np.concatenate([everything[:0], *folds])].toarray() > 0
+    used = np.array([True, *(channel.any() for channel in examples.channels)])
+
+    def attempt(recipe: Recipe) -> _Trial:
+        parts = [np.zeros((0, truth.shape[1], SIGNALS), np.float32)]
+        for held in folds:
+            parts.append(fit(examples, np.setdiff1d(everything, held), recipe, seed, progress).signals(examples, held))
+        signals = np.concatenate(parts)
+        return _Trial(recipe, signals, *fit_mix(signals, truth, settings.multiple, used))
+
+    best = attempt(_RECIPES[0])
+    work = max(1, len(folds)) * truth.shape[1] * (examples.features.nnz + _WORK_PER_VALUE)
+    for recipe in _RECIPES[1 : _SEARCH_WORK // work if folds else 1]:
+        if (trial := attempt(recipe)).loss < _CLEAR_GAIN * best.loss:
+            best = trial
+    foreign = best.mix
+    if used[-1]:
+        foreign, _ = fit_mix(best.signals, truth, settings.multiple, np.arange(SIGNALS) == SIGNALS - 1)
+    linear = fit(examples, everything, best.recipe, seed, progress)
+    return Classifier(settings, _tables(examples, linear, np.array([best.mix, foreign]))), _report(examples, best, truth)
+
+
+def _folds(examples: Examples, seed: int) -> list[Ints]:
+    """Sets of rows to hold out in turn, each with its share of every value. Many documents need only one."""
+    count, generator = len(examples.ids), np.random.default_rng(seed)
+    if count < _FOLDS:
+        return []
+    rows = generator.permutation(count)
+    # A sample starts with extra documents of the rare values, so its end is what the collection is like.
+    if count < examples.labelled:
+        rows = rows[rows >= count // 2]
+    rows = rows[np.argsort(examples.labels[rows].argmax(axis=1), kind="stable")]
+    step = max(_FOLDS, -(-len(rows) // _MOST_HELD_OUT))
+    turns = min(step, -(-_ENOUGH_HELD_OUT * step // len(rows)))
+    return [generator.permutation(rows[turn::step]) for turn in range(turns)]
+
+
+def _tables(examples: Examples, linear: Linear, mix: Array) -> Tables:
+    weights, dense, pretrained = linear.weights
+    scales = np.maximum(np.abs(weights).max(axis=1), 1e-12) / 127
+    small = np.rint(weights / scales[:, None]).astype(np.int8)
+    ids = np.array(list(map(id_key, examples.ids)), np.uint64)
+    trained = make_table(ids, np.zeros(len(ids)))
+    return Tables(
+        examples.table, examples.idf, small, scales, dense, pretrained, linear.intercepts, mix.astype("f4"), trained
+    )
+
+
+def _report(examples: Examples, trial: _Trial, truth: Mask) -> PredictionReport:
+    multiple = examples.settings.multiple
+    sizes = examples.labelled, truth.shape[1], multiple, len(truth)
+    if not len(truth):
+        return PredictionReport(*sizes)
+    logits = trial.signals @ trial.mix[:SIGNALS] + trial.mix[SIGNALS]
+    highest = np.array([probabilities_of(row, multiple).max() for row in logits])
+    right = truth[np.arange(len(truth)), logits.argmax(axis=1)]
+    threshold = threshold_for(highest, right)
+    share = 0.0 if threshold is None else float((highest >= threshold).mean())
+    return PredictionReport(*sizes, round(float(right.mean()), 4), round(share, 4), threshold)
