@@ -1,7 +1,7 @@
 """Search with a desk's decisions: rankings that use time, duplicate probabilities, and predicted fields."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -46,7 +46,9 @@ class Decider:
         result = self.searcher.search(query, ranking)
         for hit in result.hits:
             if hit.reasons:
-                hit.reasons = _rescaled(hit.reasons, hit.score, self.duplication.dense if query.mode == "duplicate" else 1)
+                hit.reasons = _rescaled(
+                    hit.reasons, hit.score, self.duplication.dense if query.mode == "duplicate" else 1
+                )
         return result
 
     def ranking_for(self, query: Query) -> TimedRanking | None:
@@ -60,8 +62,8 @@ class Decider:
         return TimedRanking(self.duplication.model_copy(update={"half_life": query.half_life}), moment)
 
     def predict(
-        self, query: Query, result: Result, fields: Sequence[str], read: LabelReader
-    ) -> list[list[tuple[Value, float]]]:
+        self, query: Query, result: Result, fields: Iterable[str], read: LabelReader
+    ) -> list[dict[Value, float]]:
         """For each field, its likeliest values with their probabilities, the likeliest first.
 
         `result` is that of the query. Its filter does not bear on a prediction.
@@ -76,7 +78,7 @@ class Decider:
             ranked = sorted(chances.items(), key=lambda item: -item[1])[:_MOST_LISTED]
             # Only a list has more than a few values that are likelier than not.
             most = max(_MOST_VALUES, sum(chance >= 0.5 for _, chance in ranked))
-            predictions.append([(value, round(chance * factor, 4)) for value, chance in ranked[:most]])
+            predictions.append({value: round(chance * factor, 4) for value, chance in ranked[:most]})
         return predictions
 
     def _chances(self, query: Query, result: Result, field: str, read: LabelReader) -> dict[Value, float]:
@@ -115,5 +117,7 @@ def _rescaled(reasons: Reasons, score: float, dense: float) -> Reasons:
     """The parts of a dot product, as parts of the score that was made from it."""
     channels = {name: part * (dense if name == "dense" else 1) for name, part in reasons.channels.items()}
     factor = score / (sum(channels.values()) or 1)
-    channels, words = ({name: round(part * factor, 6) for name, part in parts.items()} for parts in (channels, reasons.words))
+    channels, words = (
+        {name: round(part * factor, 6) for name, part in parts.items()} for parts in (channels, reasons.words)
+    )
     return replace(reasons, channels=channels, words=words)

@@ -72,7 +72,9 @@ def count_features(tokens: Any, pieces: Ints, folding: Folding, shortest: int, l
                 size += 1
             if place < _SPELLED_WORDS:
                 size = _add_ngrams(found, size, codes[starts[token] : ends[token]], folding, shortest, longest)
-            marks, ends_line = _marks(codes[ends[token] : starts[token + 1] if token + 1 < end else len(codes)], folding)
+            marks, ends_line = _marks(
+                codes[ends[token] : starts[token + 1] if token + 1 < end else len(codes)], folding
+            )
             if marks:
                 found[size] = _feature(extended(marks, int64(in_headline)), PUNCTUATION)
                 size += 1

@@ -57,7 +57,13 @@ def groups_of(subset: Subset, scoring: Duplication, least: float) -> list[Group]
 
 
 def _pairs(
-    subset: Subset, search: NeighbourSearch, scoring: Duplication, least: float, moments: Array, lengths: Ints, start: int
+    subset: Subset,
+    search: NeighbourSearch,
+    scoring: Duplication,
+    least: float,
+    moments: Array,
+    lengths: Ints,
+    start: int,
 ) -> tuple[Array, ...]:
     """For a batch of documents, both ends, the score and the probability of each pair that is likely enough."""
     own = np.arange(start, min(len(subset), start + _BATCH))

@@ -27,7 +27,9 @@ def labels_of(values: Sequence[Value]) -> list[Value]:
 
 def keys_of(labels: Iterable[Value]) -> NDArray[np.float64]:
     """All keys that rows hold for these labels."""
-    keys = (key for label in labels for key in ((key_of(label), _number(label)) if isinstance(label, str) else (label,)))
+    keys = (
+        key for label in labels for key in ((key_of(label), _number(label)) if isinstance(label, str) else (label,))
+    )
     return np.array([key for key in keys if key is not None], np.float64)
 
 

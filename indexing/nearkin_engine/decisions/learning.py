@@ -46,13 +46,19 @@ class Linear:
 def fit(examples: Examples, rows: Ints, recipe: Recipe, seed: int, progress: Callable[[], None]) -> Linear:
     labels = examples.labels[rows]
     parts = [_fit_features(examples.features[rows], labels, recipe, seed, progress)]
-    parts += [_fit_channel(channel[rows[:_MOST_DENSE_ROWS]], labels[:_MOST_DENSE_ROWS]) for channel in examples.channels]
+    parts += [
+        _fit_channel(channel[rows[:_MOST_DENSE_ROWS]], labels[:_MOST_DENSE_ROWS]) for channel in examples.channels
+    ]
     weights, intercepts = zip(*parts, strict=True)
     return Linear(weights, np.array(intercepts, np.float32))
 
 
 def _fit_features(
-    features: csr_array[np.float32], labels: csr_array[np.float32], recipe: Recipe, seed: int, progress: Callable[[], None]
+    features: csr_array[np.float32],
+    labels: csr_array[np.float32],
+    recipe: Recipe,
+    seed: int,
+    progress: Callable[[], None],
 ) -> tuple[Floats, Floats]:
     scales = (_relevance(features, labels) + _LEAST_RELEVANCE) ** recipe.emphasis
     data = features.data * scales[features.indices]
@@ -61,7 +67,10 @@ def _fit_features(
     by_value, generator = labels.T.tocsr(), np.random.default_rng(seed)
     count = scaled.shape[0]
     likeness = _likeness(scaled, by_value) if count > 2 * (_RIVALS + _BYSTANDERS) else None
-    weights, intercepts = np.zeros((labels.shape[1], scaled.shape[1]), np.float32), np.zeros(labels.shape[1], np.float32)
+    weights, intercepts = (
+        np.zeros((labels.shape[1], scaled.shape[1]), np.float32),
+        np.zeros(labels.shape[1], np.float32),
+    )
     for value in range(labels.shape[1]):
         progress()
         wanted = np.zeros(count, bool)

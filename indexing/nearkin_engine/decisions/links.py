@@ -85,7 +85,9 @@ def fit_to_links(
         links += [Record(record.id, record.change, "", "", record.fields) for record in records]
         rows = snapshot.built.find({id for record in records for id in originals_of(record)})
         present = set(rows.ids.take(np.arange(len(rows))))
-        usable += [record for record in records if present.intersection(originals_of(record))][: _MOST_CASES - len(usable)]
+        usable += [record for record in records if present.intersection(originals_of(record))][
+            : _MOST_CASES - len(usable)
+        ]
     families = families_of(links)
 
     def cases_of(records: Sequence[Record]) -> list[_Case]:
@@ -117,7 +119,9 @@ def _case(record: Record, snapshot: Snapshot, families: dict[str, int]) -> _Case
     if not np.isnan(moment):
         periods = [(within(moment - days * DAY / 2, days / 2 + 1e-6),) for days in (40_000, _RECENT_DAYS)]
     searched = default.searched(vector)
-    ids = list({hit.id: None for period in periods for hit in snapshot.search(searched, _CANDIDATES, period, [record.id])})
+    ids = list(
+        {hit.id: None for period in periods for hit in snapshot.search(searched, _CANDIDATES, period, [record.id])}
+    )
     if not ids:
         return None
     rows, family = snapshot.rows_of(ids), families.get(record.id, -1)

@@ -51,7 +51,9 @@ def train(examples: Examples, seed: int, progress: Callable[[], None]) -> tuple[
     if used[-1]:
         foreign, _ = fit_mix(best.signals, truth, settings.multiple, np.arange(SIGNALS) == SIGNALS - 1)
     linear = fit(examples, everything, best.recipe, seed, progress)
-    return Classifier(settings, _tables(examples, linear, np.array([best.mix, foreign]))), _report(examples, best, truth)
+    return Classifier(settings, _tables(examples, linear, np.array([best.mix, foreign]))), _report(
+        examples, best, truth
+    )
 
 
 def _folds(examples: Examples, seed: int) -> list[Ints]:
