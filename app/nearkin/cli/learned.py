@@ -19,6 +19,6 @@ def lines(build: BuildInfo) -> Iterator[str]:
         if report.threshold is None:
             yield "    no threshold reached 95% precision, so show it as a suggestion"
         else:
-            yield f"    {report.automatic_share:.0%} can be routed at 95% precision, from probability {report.threshold}"
+            yield f"    {report.automatic_share:.0%} can be routed at 95% precision, at threshold {report.threshold}"
     if fitted := build.duplicates:
         yield f"  duplicates: fitted to {fitted.links:,} marked ones; {fitted.found:.0%} had the original in the top 3"

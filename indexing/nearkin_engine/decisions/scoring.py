@@ -11,8 +11,8 @@ from nearkin_engine.vectors.vectors import Vectors
 
 BACKGROUND_RANK = 10
 """The hit at this rank shows what a merely related document scores."""
-_HIGHEST_BACKGROUND = 0.4
-"""Above this, the other hits are taken for more reports of the same problem."""
+_BACKGROUNDS = 0.1, 0.4
+"""Below this range there are too few hits to tell. Above it they are taken for more reports of the same problem."""
 _LEAST_KEPT = 0.25
 _UNDATED_DAYS = 30.0
 _LENGTH_POWER = 0.1
@@ -58,7 +58,7 @@ class Duplication(BaseModel, frozen=True):
     dense: float = 0.4
     decay: float = 0.12
     half_life: float | None = None
-    odds: tuple[float, float, float, float] = (18.0, -12.0, -8.0, -7.0)
+    odds: tuple[float, ...] = (12.0, -7.0, -9.0, -4.7)
 
     def searched(self, queries: Vectors) -> Vectors:
         return queries._replace(scales=queries.scales * np.array([self.dense, 1], np.float32))
@@ -86,5 +86,5 @@ def evidence(scores: Array) -> Array:
     Square roots even out the low scores of long texts and the high ones of short texts.
     """
     background = scores[:, BACKGROUND_RANK - 1 : BACKGROUND_RANK].sum(axis=1, keepdims=True)
-    roots, background = np.sqrt(scores), np.sqrt(np.minimum(_HIGHEST_BACKGROUND, background))
+    roots, background = np.sqrt(scores), np.sqrt(background.clip(*_BACKGROUNDS))
     return np.stack(np.broadcast_arrays(roots, background, roots[:, :1] - roots), axis=2)

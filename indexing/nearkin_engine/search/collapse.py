@@ -21,7 +21,7 @@ from nearkin_engine.vectors.vectors import SCORE_UNIT
 _MOST_COLLAPSED = 2000
 _NEAR_IDENTICAL = 0.9 * SCORE_UNIT
 _FAINT = 0.2
-"""A code with less than this share of a term's mean weight is in a signature or a quotation, and tells nothing apart."""
+"""A code with less than this share of a term's mean weight is in a signature or a quotation."""
 
 
 def collapsed_hits(snapshot: Snapshot, query: Query, retrieve: Callable[[int], list[Hit]]) -> list[Hit]:
