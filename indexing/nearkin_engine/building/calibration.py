@@ -1,11 +1,13 @@
 """Calibrates a build on its own documents: the search depth, and the confidence."""
 
 from collections.abc import Callable, Sequence
+from itertools import starmap
 
 import numpy as np
 
 from nearkin_engine.building.probes import K, Probe, long_and_short, probes_of
-from nearkin_engine.model.confidence import SHARES, USUAL_SCORES, Confidence
+from nearkin_engine.encoders.profile import shortness_of
+from nearkin_engine.model.confidence import Confidence, evidence, scale_of
 from nearkin_engine.model.model import Model
 from nearkin_engine.numeric.arrays import Ints
 from nearkin_engine.numeric.parallel import map_ahead
@@ -65,18 +67,19 @@ def calibrate_confidence(segment: Segment, model: Model, sample: Sequence[Record
     groups = [probes_of(sample[:300], model, None, seed)]
     usual = float(np.median([probe.length for probe in groups[0]] or [0]))
     groups[:0] = [probes_of(sample[:200], model, words, seed) for words in (2, 6, 20, 80) if 2 * words <= usual]
-    lengths, scores = [], []
+    documents, shortness = segment.count(()), shortness_of(model.encoder.median_words)
+    uses_strength = bool(len(model.encoder.table))
+    scales: dict[int, list[float]] = {}
     for probes in groups:
-        best = [
-            next((hit.score for hit in hits if hit.score < _NEAR_COPY), 0.0)
+        found = [
+            (next((hit.score for hit in hits if hit.score < _NEAR_COPY), 0.0), probe.strength if uses_strength else 1)
             for probe in probes
             if not (hits := segment.search(probe.vector, 5, (), [probe.id])) or hits[-1].score < _NEAR_COPY
         ]
-        if (
-            len(best) >= _FEWEST_PROBES
-            and (length := int(np.median([probe.length for probe in probes]))) not in lengths
-        ):
-            lengths.append(length)
-            # Where documents are unlike one another, a faint likeness still must not pass for a match.
-            scores.append(np.maximum(np.quantile(best, SHARES), USUAL_SCORES).round(4).tolist())
-    return Confidence(lengths=lengths, scores=scores) if lengths else Confidence()
+        if found and (uses_strength or len(found) >= _FEWEST_PROBES):
+            scale = scale_of([score for score, _ in found], list(starmap(evidence, found)), documents, shortness)
+            scales.setdefault(max(1, int(np.median([probe.length for probe in probes]))), scale)
+    if not scales:
+        return Confidence()
+    lengths = sorted(scales)
+    return Confidence(lengths=lengths, scores=[scales[length] for length in lengths], uses_strength=uses_strength)

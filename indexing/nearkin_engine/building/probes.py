@@ -23,6 +23,7 @@ class Probe:
     id: str
     length: int
     vector: Vectors
+    strength: float
 
 
 def excerpt(text: Text, words: int, generator: np.random.Generator) -> Text:
@@ -40,9 +41,9 @@ def probes_of(records: Sequence[Record], model: Model, words: int | None, seed: 
         text = record.title, record.text
         if words:
             text = excerpt(prepare(text, model.analyser.options), words, generator)
-        analysis, vector = model.encode_query(text)
-        if not vector.is_blank:
-            probes.append(Probe(record.id, len(analysis.terms), vector))
+        query = model.read_query(text)
+        if not query.vector.is_blank:
+            probes.append(Probe(record.id, query.length, query.vector, query.strength))
     return probes
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -12,7 +13,8 @@ from nearkin_engine.numeric.arrays import Array, Floats, Ints
 from nearkin_engine.options import BuildOptions
 from nearkin_engine.text.analyser import Analyser, Text
 from nearkin_engine.text.features import UNKNOWN, Counts
-from nearkin_engine.text.vocabulary import stop_word_analyser
+from nearkin_engine.text.stop_words import STOP_WORDS
+from nearkin_engine.text.vocabulary import stop_terms, stop_word_analyser
 from nearkin_engine.vectors import weighting
 from nearkin_engine.vectors.vectors import Vectors
 
@@ -24,6 +26,7 @@ class Encoder:
     """Each language of a collection is modelled as if it were alone, so `idf`, `places` and `mix` have a row for each.
 
     `places` gives a feature's row in the dense `table`, or -1. `mix` holds the channels' weights.
+    `median_words` is the length of the collection's documents.
     """
 
     analyser: Analyser
@@ -32,6 +35,7 @@ class Encoder:
     places: NDArray[np.int32]
     table: Floats
     mix: Floats
+    median_words: float = 1.0
     sentences: SentenceEncoder | None = None
 
     @classmethod
@@ -44,11 +48,15 @@ class Encoder:
         return cls(analyser, nothing, idf, np.full((1, known), -1, "i4"), nothing, np.array([[0, 1, 0, 0]], "f4"))
 
     def arrays(self) -> dict[str, Array]:
-        return self.analyser.arrays() | {f"encoder_{name}": getattr(self, name) for name in _TABLES}
+        tables = {f"encoder_{name}": getattr(self, name) for name in _TABLES}
+        return self.analyser.arrays() | tables | {"encoder_median_words": np.array([self.median_words])}
 
     @classmethod
     def from_arrays(cls, arrays: dict[str, Array], analyser: Analyser, sentences: SentenceEncoder | None) -> Self:
-        return cls(analyser, sentences=sentences, **{name: arrays[f"encoder_{name}"] for name in _TABLES})
+        # Builds of format 1 do not record the length, and only those of short documents have sub-words.
+        (words,) = arrays.get("encoder_median_words", [12 if analyser.subwords else 160])
+        tables = {name: arrays[f"encoder_{name}"] for name in _TABLES}
+        return cls(analyser, median_words=float(words), sentences=sentences, **tables)
 
     @property
     def known_features(self) -> int:
@@ -63,6 +71,16 @@ class Encoder:
         """For each row, the number of the language that it was encoded in."""
         return weighting.vote(Counts(vectors.offsets, vectors.features, np.zeros(0, np.float32)), self.affinity)
 
+    @cached_property
+    def surprises(self) -> tuple[float, float]:
+        """In nats: that of a word in a text like the collection's own, and that of a word which it lacks."""
+        rarity = self.analyser.rarity
+        return float(np.exp(-rarity) @ rarity) + 0.3, float(rarity.max(initial=0)) + 1
+
+    @cached_property
+    def stop_terms(self) -> frozenset[int]:
+        return frozenset(term for language in STOP_WORDS for term in stop_terms(self.analyser, language).tolist())
+
     def units(self, counts: Counts, languages: Ints) -> Floats:
         return weighting.weigh(counts, languages, self.idf, self.analyser.first_code, self.analyser.first_trigram)
 
@@ -73,9 +91,21 @@ class Encoder:
         return weighting.quantise(self.sentences(texts))
 
     def encode(self, counts: Counts, pretrained: NDArray[np.int8]) -> Vectors:
-        tables = self.affinity, self.idf, self.places, self.table, self.mix
+        return self.encode_with_strengths(counts, pretrained)[0]
+
+    def encode_with_strengths(
+        self, counts: Counts, pretrained: NDArray[np.int8], dense_share: float = 1
+    ) -> tuple[Vectors, Floats]:
+        """A text's strength is the length of its dense vector before that is scaled: near 1 if its words point to one
+        of the collection's subjects, and near 0 if they are common to all subjects, or unknown.
+
+        The dense channel keeps `dense_share` of its weight, and the lexical one takes the rest.
+        """
+        mix = self.mix if dense_share == 1 else self.mix * np.array([dense_share, 1, 1, 1], np.float32)
+        tables = self.affinity, self.idf, self.places, self.table, mix
         kinds = self.analyser.first_code, self.analyser.first_trigram
-        return Vectors(*weighting.encode(tuple(counts), pretrained, tables, *kinds))
+        strengths, *fields = weighting.encode(tuple(counts), pretrained, tables, *kinds)
+        return Vectors(*fields), strengths
 
     def without_stray_trigrams(self, query: Counts) -> Counts:
         """Any string of letters shares some trigram with a collection. A query with no known term keeps its

@@ -10,6 +10,7 @@ from nearkin_engine.vectors.weighting import CHANNELS
 
 VECTOR_SIZE = 128
 _ONE_LINER, _ARTICLE = 12, 160
+_LEAST_DENSE_SHARE = 0.06
 
 
 class Profile(BaseModel):
@@ -30,9 +31,23 @@ class Profile(BaseModel):
     smoothing_steps: int
 
 
+def shortness_of(words: float) -> float:
+    """From 0, for the length of an article, to 1, for that of a one-line ticket."""
+    return min(1.0, max(0.0, math.log(_ARTICLE / max(1.0, words)) / math.log(_ARTICLE / _ONE_LINER)))
+
+
+def dense_share(query_words: float, document_words: float) -> float:
+    """The share of its weight that the dense channel keeps in a query.
+
+    A few words asked of long documents name particulars. The dense channel knows only subjects, and would blur those.
+    """
+    kept = min(1.0, max(_LEAST_DENSE_SHARE, (2 * query_words / max(1.0, document_words)) ** 2))
+    return 1 - (1 - kept) * min(1.0, max(0.0, 0.9 - shortness_of(document_words)) / 0.4)
+
+
 def choose_profile(language: str, documents: int, tokens: int, median_words: float, options: BuildOptions) -> Profile:
     """docs/quality.md gives the measurements behind these rules."""
-    shortness = min(1.0, max(0.0, math.log(_ARTICLE / max(1.0, median_words)) / math.log(_ARTICLE / _ONE_LINER)))
+    shortness = shortness_of(median_words)
     return Profile(
         language=language,
         documents=documents,

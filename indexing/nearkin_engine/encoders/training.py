@@ -84,6 +84,7 @@ def train_encoder(
         np.vstack([np.where(e.places < 0, e.places, e.places + at) for e, at in zip(encoders, starts, strict=False)]),
         np.vstack([encoder.table for encoder in encoders]),
         np.vstack([encoder.mix for encoder in encoders]),
+        float(np.median(lengths)),
     )
     return Trained(encoder, profiles, encoder.encode(counts, pretrained))
 

@@ -12,7 +12,9 @@ from pydantic import BaseModel
 from nearkin_engine.clusters.assignment import Clusters, Description
 from nearkin_engine.encoders.encoder import Encoder
 from nearkin_engine.encoders.pretrained import SentenceEncoder
+from nearkin_engine.encoders.profile import dense_share
 from nearkin_engine.model.confidence import Confidence
+from nearkin_engine.model.question import FULL_LENGTH, find_question
 from nearkin_engine.numeric.arrays import Hashes, Ints, map_arrays, offsets_of, save_arrays
 from nearkin_engine.options import BuildOptions
 from nearkin_engine.records import Record
@@ -42,6 +44,21 @@ class Encoded:
     rows: Rows
     new_forms: Hashes
     new_terms: Ints
+
+
+@dataclass(slots=True)
+class EncodedQuery:
+    """`is_narrowed` tells that the question was found in a part of the message.
+
+    `length` counts the tokens of the main text. `strength` is as in `Encoder.encode_with_strengths`.
+    """
+
+    message: Weighted
+    is_narrowed: bool
+    analysis: Analysis
+    length: int
+    vector: Vectors
+    strength: float
 
 
 @dataclass(frozen=True)
@@ -88,21 +105,37 @@ class Model:
     def with_analyser(self, analyser: Analyser) -> Self:
         return replace(self, encoder=replace(self.encoder, analyser=analyser))
 
-    def encode_query(
+    def encode_query(self, text: Text) -> tuple[Analysis, Vectors]:
+        query = self.read_query(text)
+        return query.analysis, query.vector
+
+    def read_query(
         self,
         text: Text,
         holds: Callable[[int], bool] = lambda term: term < UNKNOWN,
+        is_new: Callable[[int], bool] | None = None,
         pretrained: NDArray[np.int8] | None = None,
-    ) -> tuple[Analysis, Vectors]:
-        """`holds` tells whether a live document has a term."""
-        message = weighted(text, self.analyser.options, self.boilerplate)
+    ) -> EncodedQuery:
+        """`holds` tells whether a live document has a term, and `is_new` whether one that came after the build has.
+
+        `pretrained` is that channel of the text as a document.
+        """
+        encoder, analyser = self.encoder, self.analyser
+        whole = message = weighted(text, analyser.options, self.boilerplate)
+        if analyser.options.strip_markup:
+            message = find_question(whole, encoder, is_new)
         texts, weights = zip(*message.pieces(), strict=True)
-        analysis = self.analyser.analyse(texts)
-        self.analyser.correct(analysis, holds)
-        counts = counting.count(self.analyser, analysis, np.array(weights, np.float32), np.array([0, len(texts)]))
-        if pretrained is None:
+        analysis = analyser.analyse(texts)
+        analyser.correct(analysis, holds)
+        counts = counting.count(analyser, analysis, np.array(weights, np.float32), np.array([0, len(texts)]))
+        if pretrained is None or message is not whole:
             pretrained = self._embed([message])
-        return analysis, self.encoder.encode(self.encoder.without_stray_trigrams(counts), pretrained)
+        length = int(analysis.tokens.offsets[1])
+        share = 1.0 if analyser.options.dense_weight is not None else dense_share(length, encoder.median_words)
+        vector, strengths = encoder.encode_with_strengths(encoder.without_stray_trigrams(counts), pretrained, share)
+        # If the best part of a message is a few words long, it is likely a courtesy, and the question a foreign one.
+        strength = float(strengths[0]) * (1 if message is whole else min(1, length / FULL_LENGTH) ** 2)
+        return EncodedQuery(message, message is not whole, analysis, length, vector, strength)
 
     def _embed(self, messages: Sequence[Weighted]) -> NDArray[np.int8]:
         if self.encoder.sentences is None:

@@ -11,6 +11,7 @@ from nearkin_engine.options import BuildOptions
 from nearkin_engine.records import Deletion, Record, in_cluster
 from nearkin_engine.results import Cluster, Hit, Passage, Query
 from nearkin_engine.search.collapse import collapsed_hits
+from nearkin_engine.search.exact_matches import confidence_of, named_hit
 from nearkin_engine.search.explanation import corrections_of, reasons_for
 from nearkin_engine.search.labels import ClusterLabels
 from nearkin_engine.search.snapshot import Snapshot
@@ -101,12 +102,18 @@ class Searcher:
         snapshot = self.snapshot
         model = snapshot.model
         pretrained = snapshot.pretrained_of(query.stored_id) if query.stored_id else None
-        analysis, vector = model.encode_query((query.title, query.text), snapshot.holds, pretrained)
+        is_new = snapshot.holds_fresh if snapshot.fresh else None
+        encoded = model.read_query((query.title, query.text), snapshot.holds, is_new, pretrained)
+        analysis, vector = encoded.analysis, encoded.vector
         retrieve = partial(ranking or _hits, snapshot, vector, query)
         hits = collapsed_hits(snapshot, query, retrieve) if query.collapse else retrieve(query.k)
         nearest = _hits(snapshot, vector, query, 1) if ranking or query.collapse else hits
-        confidence = round(model.confidence(nearest[0].score, len(analysis.terms)), 4) if nearest else 0.0
+        confidence = confidence_of(snapshot, encoded, nearest[0]) if nearest else 0.0
+        if named := named_hit(snapshot, query):
+            hits, confidence = [named, *(hit for hit in hits if hit.id != named.id)], 1.0
         cluster: int | None = int(model.clusters.assign(vector)[0])
+        if encoded.is_narrowed and query.stored_id and (stored := snapshot.row_of(query.stored_id)):
+            cluster = int(stored.clusters[0])
         if cluster == NO_CLUSTER or not (hits or query.stored_id or vector.scales.any()):
             cluster = None
         hits = hits[: query.k if confidence >= (query.min_confidence or 0) else 0]
@@ -115,7 +122,7 @@ class Searcher:
         result = Result(hits, cluster, confidence, model, analysis, vector, query.explain)
         if query.explain:
             _explain(result, snapshot, analysis, vector)
-            result.matched = [(0, len(query.text))] if query.text else []
+            result.matched = encoded.message.matched(query.text)
         return result
 
 
@@ -136,11 +143,11 @@ def _explain(result: Result, snapshot: Snapshot, analysis: Analysis, vector: Vec
     unknown = analysis.out_of_vocabulary[analysis.terms[analysis.out_of_vocabulary] >= UNKNOWN][
         :_MOST_UNKNOWN_WORDS
     ].tolist()
-    unknown = [token for token in unknown if not snapshot.holds_fresh(analysis.terms[token])]
+    unknown = [token for token in unknown if not snapshot.holds(analysis.terms[token])]
     result.unknown_words = list(dict.fromkeys(spelling(token).lower() for token in unknown))
     result.corrections = {spelling(token).lower(): word for token, word in corrections_of(analysis, analyser).items()}
     result.corrections |= analysis.retyped
     if result.hits:
         documents = snapshot.vectors_of([hit.id for hit in result.hits])
         for hit, reasons in zip(result.hits, reasons_for(vector, analysis, analyser, documents), strict=True):
-            hit.reasons = reasons
+            hit.reasons = hit.reasons or reasons

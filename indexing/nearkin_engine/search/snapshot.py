@@ -71,7 +71,7 @@ class Snapshot:
         """A stored document's pretrained channel, which is slow to compute again."""
         if self.model.encoder.sentences is None or self.stale:
             return None
-        return next((rows.vectors.pretrained for part in self.segments if len(rows := part.find([id]))), None)
+        return row.vectors.pretrained if (row := self.row_of(id)) else None
 
     def count(self, conditions: Conditions = ()) -> int:
         return sum(segment.count(conditions) for segment in self.segments)
@@ -79,6 +79,9 @@ class Snapshot:
     def blocks(self, conditions: Conditions = ()) -> Iterator[Rows]:
         for segment in self.segments:
             yield from segment.blocks(conditions)
+
+    def row_of(self, id: str) -> Rows | None:
+        return next((rows for part in self.segments if len(rows := part.find([id]))), None)
 
     def vectors_of(self, ids: Collection[str]) -> Vectors:
         return self.rows_of(ids).vectors

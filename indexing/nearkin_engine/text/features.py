@@ -16,6 +16,7 @@ from nearkin_engine.text.tokens import IGNORED, Codes, Folding, folded
 WORD, CODE, TRIGRAM = 0, 1, 2
 UNKNOWN = 1 << 31
 _KIND_SHIFT = 29
+UNKNOWN_CODE = UNKNOWN + (CODE << _KIND_SHIFT)
 UNKNOWN_TRIGRAM = UNKNOWN + (TRIGRAM << _KIND_SHIFT)
 _SUBWORD_WORDS = 40
 _SPACE = 32

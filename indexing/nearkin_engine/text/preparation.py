@@ -8,7 +8,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
-from math import sqrt
+from math import inf, sqrt
 from typing import NamedTuple
 
 from nearkin_engine.options import BuildOptions
@@ -16,7 +16,7 @@ from nearkin_engine.records import Record
 from nearkin_engine.text.analyser import Text
 from nearkin_engine.text.boilerplate import NO_BOILERPLATE, Boilerplate
 from nearkin_engine.text.layout import BODY, WRITER, Origin, Role, Section, sections
-from nearkin_engine.text.markup import without_markup
+from nearkin_engine.text.markup import original_positions, without_markup
 from nearkin_engine.text.sentences import utf8_of
 
 EMBEDDED, QUOTED, HABITUAL = 0.4, 0.3, 0.1
@@ -56,6 +56,24 @@ class Weighted:
             body = "\n".join(filter(None, [body, self.joined(EMBEDDED)[: 10 * _LONGEST_COVER_NOTE]]))
         return normalized(self.title), normalized(body)
 
+    def matched(self, original: str) -> list[tuple[int, int]]:
+        """The spans that count at least half, in the `original` that this text is without its markup."""
+        spans: list[tuple[int, int]] = []
+        for start, end, weight in self.parts:
+            if weight >= 0.5 and _WORD.search(part := self.text[start:end]):
+                start, end = end - len(part.lstrip()), start + len(part.rstrip())
+                if spans and not self.text[spans[-1][1] : start].strip():
+                    start = spans.pop()[0]
+                spans.append((start, end))
+        if original == self.text:
+            return spans
+        positions = original_positions(original)
+        # A last character that was an entity ends where the next one starts.
+        return [
+            (positions[start], positions[end] if original[positions[end - 1]] == "&" else positions[end - 1] + 1)
+            for start, end in spans
+        ]
+
     def joined(self, weight: float) -> str:
         return "\n".join([self.text[part.start : part.end] for part in self.parts if part.weight == weight])
 
@@ -70,7 +88,7 @@ class Weighted:
                 if text := self.joined(weight) + f"\n{self.stock_title}" * (
                     weight == HABITUAL and self.stock_title > ""
                 ):
-                    most = _LARGEST_SHARE.get(weight, 1) * sqrt(length / len(text))
+                    most = _LARGEST_SHARE.get(weight, inf) * sqrt((length + 1) / len(text))
                     pieces.append((("", normalized(text)), min(scale * weight, most)))
         return pieces
 

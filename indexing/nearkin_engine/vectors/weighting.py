@@ -111,13 +111,20 @@ def _length(vector: NDArray[np.int8]) -> float:
 
 @kernel
 def encode(counts: Any, pretrained: NDArray[np.int8], tables: Any, first_code: int, first_trigram: int) -> Any:
-    """The fields of `Vectors`, from those of `Counts`. One call costs a query far less than five."""
+    """The dense vectors' lengths and the fields of `Vectors`, from those of `Counts`. One call costs less than five."""
     counts = Counts(counts[0], counts[1], counts[2])
     affinity, idf, places, table, mix = tables
     languages = vote(counts, affinity)
     units = weigh(counts, languages, idf, first_code, first_trigram)
-    dense = quantise(project(counts, units, languages, places, table))
+    sums = project(counts, units, languages, places, table)
+    strengths = np.zeros(len(sums), np.float32)
+    for text in range(len(sums)):
+        for value in sums[text]:
+            strengths[text] += value * value
+        strengths[text] **= 0.5
+    dense = quantise(sums)
     return (
+        strengths,
         dense,
         pretrained,
         *blend(counts, units, languages, dense, pretrained, mix, places, first_code, first_trigram),
