@@ -3,7 +3,7 @@
 import sys
 import time
 from dataclasses import asdict
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import orjson
 import typer
@@ -22,6 +22,9 @@ FilterFlags = Annotated[
     typer.Option(
         "--filter", metavar="KEY=VALUE|JSON", help="A condition, or a whole filter as in the API. Repeatable."
     ),
+]
+Mode = Annotated[
+    Literal["related", "duplicate"], typer.Option(help="Rank for the same subject, or for the very same problem.")
 ]
 
 
@@ -62,6 +65,13 @@ def similar(
     exact: Annotated[bool, typer.Option("--exact", help="Rank every document, as verify does.")] = False,
     explain: Annotated[bool, typer.Option("--explain", help="Say why each hit matched.")] = False,
     collapse: Annotated[bool, typer.Option("--collapse", help="Fold near-identical hits into one.")] = False,
+    collapse_answers: Annotated[
+        bool, typer.Option("--collapse-answers", help="Also fold hits that have the same answer.")
+    ] = False,
+    predict: Annotated[list[str] | None, typer.Option(metavar="KEY", help="Predict this key. Repeatable.")] = None,
+    mode: Mode = "related",
+    date: Annotated[str | None, typer.Option(metavar="TIME", help="When the text was written. Default: now.")] = None,
+    half_life: Annotated[float | None, typer.Option(metavar="DAYS", help="Prefer hits near --date.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Find the documents most like a text or a stored document, and its cluster."""
@@ -69,7 +79,9 @@ def similar(
         text = sys.stdin.buffer.read().decode("utf-8-sig", "replace")
     given: dict[str, Any] = {"text": text, "title": title, "id": id_, "k": k, "filter": parse_filter(filters)}
     given |= {"exclude_ids": exclude_id or (), "min_score": min_score, "min_confidence": min_confidence}
-    request = calls.validated(SimilarRequest, given | {"exact": exact, "explain": explain, "collapse": collapse})
+    given |= {"exact": exact, "explain": explain, "collapse": "answer" if collapse_answers else collapse}
+    given |= {"predict": predict or [], "mode": mode, "date": date, "half_life": half_life}
+    request = calls.validated(SimilarRequest, given)
     with calls.existing_database() as database:
         chosen = calls.choose(database, collection)
 
@@ -88,6 +100,8 @@ def _show(response: dict[str, Any], k: int) -> None:
     for hit in response["hits"]:
         copies = f"  (+{hit['duplicates']} like it)" if hit.get("duplicates") else ""
         lines = [hit["snippet"]] if hit["snippet"] != hit["title"] else []
+        if "duplicate_probability" in hit:
+            lines.append(f"Duplicate probability: {hit['duplicate_probability']:.2f}")
         if hit["answer"]:
             lines.append(f"Answer: {hit['answer'][:300]}")
         for name in ("channels", "words") if "explain" in hit else ():
@@ -102,6 +116,9 @@ def _show(response: dict[str, Any], k: int) -> None:
         say("" if response["hits"] else "Nothing similar.")
     if cluster := response["cluster"]:
         say(f"Cluster {cluster['id']}: {cluster['label']}")
+    for key, values in response.get("predictions", {}).items():
+        likeliest = ", ".join(f"{each['value']} {each['probability']:.2f}" for each in values)
+        say(f"Predicted {key}: {likeliest or 'nothing'}")
     say(f"Confidence: {response['confidence']:.2f}")
     if explained := response.get("explain"):
         say(*(f"Corrected: {typed} -> {meant}" for typed, meant in explained["corrections"].items()))

@@ -1,60 +1,87 @@
 """A `similar` query from request to response. The response is plain data, for orjson."""
 
 import time
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from orjson import Fragment
+import numpy as np
+import orjson
 from pydantic import ValidationError
 
 from nearkin import limits
+from nearkin.documents.fields import DATE_FIELD, fields_of
 from nearkin.errors import ServiceError, UsageError, invalid, problem_of
+from nearkin.operations import predictions
+from nearkin.operations.predictions import Predictions
 from nearkin.schemas.similar import SimilarRequest
 from nearkin.search.live import Head, LiveCollection
-from nearkin.store import collections, documents
-from nearkin.store.schema import key_of
-from nearkin.store.statements import Row, marks
-from nearkin_engine.results import Hit, Query
+from nearkin.store import collections, documents, hits
+from nearkin.store.statements import Row
+from nearkin_engine.decisions.times import seconds_of
+from nearkin_engine.results import Hit, Passage, Query
 from nearkin_engine.search.searcher import Result
 
-QUICK_BYTES = 32_768
+QUICK_BYTES = hits.SMALL_BYTES
 """The longest query, and the longest hit, that the event loop may work on itself."""
-_QUICK_K = 30
+_QUICK_K, _QUICK_KEYS = 30, 4
 _ATTEMPTS = 3
 
 
-def answer(live: LiveCollection, request: SimilarRequest, started: float) -> dict[str, Any]:
-    """`started` is the `time.perf_counter()` from which `took_ms` counts."""
-    query = _query(live, request)
+class _TooLargeResponseError(UsageError):
+    code = "response_too_large"
+
+    def __init__(self) -> None:
+        super().__init__(
+            f"The response would be larger than {limits.MAX_RESPONSE_BYTES >> 20} MiB, since each hit carries its "
+            "title, answer and metadata. Ask for fewer hits, or split the batch."
+        )
+
+
+def answer(
+    live: LiveCollection, request: SimilarRequest, started: float, room: int = limits.MAX_RESPONSE_BYTES
+) -> dict[str, Any]:
+    """`started` is the `time.perf_counter()` from which `took_ms` counts. The hits may take `room` bytes as JSON."""
+    query, fields = _query(live, request), predictions.fields_for(live, request.predict)
     for attempt in range(_ATTEMPTS):
         if attempt:
             # A hit was replaced or deleted between the search and the read.
             live.catch_up(Head.of(collections.by_id(live.database, live.collection_id)))
-        result = live.searcher.search(query)
-        rows = _versions(live, result.hits, quick=False)
+        result = live.decider.search(query)
+        rows = hits.versions(live.database, live.collection_id, [hit.change for hit in result.hits])
         if len(rows) == len(result.hits) or live.searcher.stale:
             break
     # A newer version may stand in for the one that was scored, unless a filter would have to vouch for it.
     if not query.conditions:
-        rows |= _successors(live, [hit.id for hit in result.hits if hit.id not in rows])
-    return _response(live, request, result, rows, started)
+        rows |= hits.latest(live.database, live.collection_id, [hit.id for hit in result.hits if hit.id not in rows])
+    entries = []
+    for shown in _shown(live, result, rows):
+        entries.append(_entry(live, request, *shown))
+        if (room := room - len(orjson.dumps(entries[-1]))) < 0:
+            raise _TooLargeResponseError
+    predicted = predictions.predict(live, query, result, fields) if fields else None
+    return _response(live, request, result, entries, predicted, started)
 
 
 def answer_batch(live: LiveCollection, queries: Sequence[object]) -> dict[str, Any]:
     """A query that fails gives `{"error": problem}` in its place."""
     requests = [_validated(query) for query in queries]
-    hits = sum(request.k for request in requests if isinstance(request, SimilarRequest))
-    if hits > limits.MAX_BATCH_HITS:
-        raise UsageError(f"The batch asks for {hits:,} hits, and the limit is {limits.MAX_BATCH_HITS:,}. Split it.")
-    results = []
+    asked = sum(request.k for request in requests if isinstance(request, SimilarRequest))
+    if asked > limits.MAX_BATCH_HITS:
+        raise UsageError(f"The batch asks for {asked:,} hits, and the limit is {limits.MAX_BATCH_HITS:,}. Split it.")
+    results, room = [], limits.MAX_RESPONSE_BYTES
     for request in requests:
         try:
             if isinstance(request, UsageError):
                 raise request
-            results.append(answer(live, request, time.perf_counter()))
+            result = answer(live, request, time.perf_counter(), room)
+        except _TooLargeResponseError:
+            raise
         except ServiceError as error:
-            results.append({"error": problem_of(error)})
+            result = {"error": problem_of(error)}
+        # As JSON, a result takes a fraction of the memory.
+        results.append(orjson.Fragment(encoded := orjson.dumps(result)))
+        if (room := room - len(encoded)) < 0:
+            raise _TooLargeResponseError
     return {"results": results}
 
 
@@ -67,23 +94,33 @@ def _validated(query: object) -> SimilarRequest | UsageError:
 
 def answer_quickly(live: LiveCollection, request: SimilarRequest, started: float) -> dict[str, Any] | None:
     """The same answer, or None as soon as it turns out to need slow work."""
-    if request.exact or request.explain or request.collapse or request.k > _QUICK_K:
+    if request.exact or request.explain or request.collapse or request.half_life or request.mode != "related":
         return None
-    if request.id is not None:
-        sql = "SELECT size FROM documents WHERE collection_id = ? AND id = ?"
-        if any(size > QUICK_BYTES for (size,) in live.database.rows(sql, (live.collection_id, request.id))):
+    if request.k > _QUICK_K or len(request.predict) > _QUICK_KEYS:
+        return None
+    if request.id is not None and hits.size_of(live.database, live.collection_id, request.id) > QUICK_BYTES:
+        return None
+    query = _query(live, request)
+    result = live.searcher.search(query)
+    rows = hits.versions(live.database, live.collection_id, [hit.change for hit in result.hits])
+    if len(rows) < len(result.hits) or any(map(hits.is_large, rows.values())):
+        return None
+    predicted = None
+    if request.predict:
+        predicted = predictions.predict(live, query, result, predictions.fields_for(live, request.predict), quick=True)
+        if predicted is None:
             return None
-    result = live.searcher.search(_query(live, request))
-    rows = _versions(live, result.hits, quick=True)
-    if len(rows) < len(result.hits) or any(row[5] is None for row in rows.values()):
-        return None
-    return _response(live, request, result, rows, started)
+    entries = [_entry(live, request, *shown) for shown in _shown(live, result, rows)]
+    return _response(live, request, result, entries, predicted, started)
 
 
 def _query(live: LiveCollection, request: SimilarRequest) -> Query:
-    title, text = request.title, request.text
+    title, text, written = request.title, request.text, None
     if request.id is not None:
-        _, title, text, *_ = documents.get(live.database, live.collection_id, request.id)
+        _, title, text, _, written, _ = documents.get(live.database, live.collection_id, request.id)
+    moment = None
+    if (request.half_life or request.mode != "related") and (when := request.date or written):
+        moment = seconds_of(np.array(fields_of(None, when, {}, live.zone)[DATE_FIELD])).item()
     return Query(
         title=title.replace("\0", "") if title else "",
         text=text.replace("\0", "") if text else "",
@@ -96,68 +133,71 @@ def _query(live: LiveCollection, request: SimilarRequest) -> Query:
         exact=request.exact,
         explain=request.explain,
         collapse=request.collapse,
+        mode=request.mode,
+        date=moment,
+        half_life=request.half_life,
     )
 
 
-@cache
-def _select(sqlite: bool, quick: bool) -> str:
-    """SQLite gives the text undecoded. With `quick`, a long document's text and metadata are NULL, and not read."""
-    large = "CAST(text AS BLOB)" if sqlite else "text", "metadata"
-    text, metadata = (f"CASE WHEN size <= {QUICK_BYTES} THEN {column} END" if quick else column for column in large)
-    return f"SELECT id, title, {text}, answer, date, {metadata} FROM documents"
+def _shown(live: LiveCollection, result: Result, rows: dict[str, Row]) -> Iterator[tuple[Hit, Row, Passage]]:
+    """The hits that still stand. Large documents are read one at a time, so only one of their texts is in memory."""
+    found = [(hit, rows[hit.id]) for hit in result.hits if hit.id in rows]
+    texts = [row[3] or row[2] for _, row in found if not hits.is_large(row)]
+    passages = iter(result.passages(texts) if texts else ())
+    for hit, row in found:
+        if not hits.is_large(row):
+            yield hit, row, next(passages)
+        elif whole := hits.in_full(live.database, row):
+            yield hit, whole, result.passages([whole[3] or whole[2]])[0]
 
 
-def _versions(live: LiveCollection, hits: Sequence[Hit], *, quick: bool) -> dict[str, Row]:
-    """By id, the rows of the very versions that were scored, where they still stand."""
-    if not hits:
-        return {}
-    base = key_of(live.collection_id, 0)
-    keys = [base + hit.change for hit in hits]
-    sql = f"{_select(live.database.file is not None, quick)} WHERE key IN ({marks(keys)})"
-    return {row[0]: row for row in live.database.rows(sql, keys)}
-
-
-def _successors(live: LiveCollection, ids: Sequence[str]) -> dict[str, Row]:
-    sql = f"{_select(live.database.file is not None, False)} WHERE collection_id = ? AND id = ?"
-    return {id_: row for id_ in ids for row in live.database.rows(sql, (live.collection_id, id_))}
+def _entry(live: LiveCollection, request: SimilarRequest, hit: Hit, row: Row, passage: Passage) -> dict[str, Any]:
+    _, _, title, _, reply, date, metadata = row
+    entry = {
+        "id": hit.id,
+        "score": hit.score,
+        "title": title,
+        "snippet": passage.text,
+        "answer": reply,
+        "date": date,
+        "metadata": orjson.Fragment(metadata),
+        "cluster": None if hit.cluster is None else {"id": hit.cluster, "label": live.label(hit.cluster)},
+        "language": hit.language,
+    }
+    if request.collapse:
+        entry["duplicates"], entry["duplicate_ids"] = len(hit.duplicate_ids), hit.duplicate_ids
+    if hit.duplicate_probability is not None:
+        entry["duplicate_probability"] = hit.duplicate_probability
+    if hit.reasons is not None:
+        entry["explain"] = {"channels": hit.reasons.channels, "words": hit.reasons.words, "marks": passage.marks}
+    return entry
 
 
 def _response(
-    live: LiveCollection, request: SimilarRequest, result: Result, rows: dict[str, Row], started: float
+    live: LiveCollection,
+    request: SimilarRequest,
+    result: Result,
+    entries: list[dict[str, Any]],
+    predicted: Predictions | None,
+    started: float,
 ) -> dict[str, Any]:
-    found = result.hits if len(rows) == len(result.hits) else [hit for hit in result.hits if hit.id in rows]
-    shown = [rows[hit.id] for hit in found]
-    passages = result.passages([row[2] or row[1] for row in shown]) if shown else []
-    label = live.label
-    hits = []
-    for hit, (_, title, _, reply, date, metadata), passage in zip(found, shown, passages, strict=True):
-        entry = {
-            "id": hit.id,
-            "score": hit.score,
-            "title": title,
-            "snippet": passage.text,
-            "answer": reply,
-            "date": date,
-            "metadata": Fragment(metadata),
-            "cluster": None if hit.cluster is None else {"id": hit.cluster, "label": label(hit.cluster)},
-            "language": hit.language,
-        }
-        if request.collapse:
-            entry["duplicates"], entry["duplicate_ids"] = len(hit.duplicate_ids), hit.duplicate_ids
-        if hit.reasons is not None:
-            entry["explain"] = {"channels": hit.reasons.channels, "words": hit.reasons.words, "marks": passage.marks}
-        hits.append(entry)
     cluster = None
     if (own := result.cluster) is not None:
-        cluster = {"id": own, "label": label(own), "keywords": live.searcher.cluster(own)[1]}
+        cluster = {"id": own, "label": live.label(own), "keywords": live.searcher.cluster(own)[1]}
     response = {
-        "hits": hits,
+        "hits": entries,
         "cluster": cluster,
         "confidence": result.confidence,
         "build": live.build_id,
         "stale": live.searcher.stale,
     }
+    if predicted is not None:
+        response["predictions"] = predicted
     if request.explain:
-        response["explain"] = {"unknown_words": result.unknown_words, "corrections": result.corrections}
+        response["explain"] = {
+            "unknown_words": result.unknown_words,
+            "corrections": result.corrections,
+            "matched": result.matched,
+        }
     response["took_ms"] = round((time.perf_counter() - started) * 1000, 3)
     return response
