@@ -6,7 +6,16 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
-REMEMBERED = ("id_field", "title_field", "text_field", "answer_field", "date_field", "drop_field", "timezone")
+REMEMBERED = (
+    "id_field",
+    "title_field",
+    "text_field",
+    "answer_field",
+    "date_field",
+    "duplicate_field",
+    "drop_field",
+    "timezone",
+)
 """The options that a collection keeps for later imports. The others describe one file."""
 
 
@@ -20,6 +29,9 @@ class InputOptions(BaseModel):
     text_field: str | None = Field(None, description="The column with the text.")
     answer_field: str | None = Field(None, description="The column with the answer.")
     date_field: str | None = Field(None, description="The column with the date; '' for none.")
+    duplicate_field: str | None = Field(
+        None, description="The column that links a duplicate to its original, stored as the metadata key duplicate_of."
+    )
     drop_field: tuple[str, ...] = Field((), description="A column that is not to be stored. May be repeated.")
     timezone: str = Field("UTC", description="The zone of times that have no offset, such as Europe/Vilnius.")
     encoding: str | None = Field(None, description="The files' encoding, such as windows-1251. Detected by default.")

@@ -22,6 +22,8 @@ class Reading:
     fields: dict[str, str] = field(default_factory=dict)
     metadata: list[str] = field(default_factory=list)
     dropped: list[str] = field(default_factory=list)
+    columns: list[dict[str, Any]] = field(default_factory=list)
+    """Every column's `name`, with a few of its first values as `examples`."""
     notes: list[str] = field(default_factory=list)
     rows: int = 0
     skipped: int = 0

@@ -11,6 +11,7 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
+from compression import zstd
 from dataclasses import dataclass, replace
 from io import BufferedIOBase
 from itertools import count
@@ -19,19 +20,31 @@ from typing import IO
 
 from nearkin.inputs.decoding import detect
 from nearkin.inputs.errors import InputError
-
-FREE_EXPANSION = 128 * 2**20
-MAX_RATIO = 200
-"""An archive may expand to FREE_EXPANSION bytes, or to MAX_RATIO times its size if that is more."""
-MAX_NESTING = 3
+from nearkin.inputs.limits import MAX_ARCHIVE_DEPTH, MB, Budget
 
 _COMPRESSED: dict[bytes, Callable[[IO[bytes]], BufferedIOBase]] = {
     rb"\x1f\x8b": lambda file: gzip.GzipFile(fileobj=file),
     rb"BZh\d(?:1AY&SY|\x17rE8P)": bz2.BZ2File,
     rb"\xfd7zXZ": lzma.LZMAFile,
+    # Large dumps are packed with `zstd --long=31`, and pzstd starts with a skippable frame.
+    rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18": lambda file: zstd.ZstdFile(
+        file, options={zstd.DecompressionParameter.window_log_max: 31}
+    ),
 }
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
-_BROKEN = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError, NotImplementedError)
+_BROKEN = (
+    OSError,
+    EOFError,
+    zlib.error,
+    lzma.LZMAError,
+    zstd.ZstdError,
+    zipfile.BadZipFile,
+    tarfile.TarError,
+    NotImplementedError,
+)
+_PACKED_SUFFIXES = (".gz", ".gzip", ".bz2", ".xz", ".zst", ".zstd", ".tgz")
+_ROWS_PER_FILE = 10
+"""Unpacking a file costs about as much as reading this many rows."""
 _SYSTEM_FILE = re.compile(r"(?:^|/)(?:\.[^/.]|__MACOSX/|~\$|Thumbs\.db$|desktop\.ini$)")
 
 
@@ -44,6 +57,8 @@ class File:
     path: Path
     member: PurePosixPath
     """Its path within the folder or archive, or else its own name; without a suffix such as `.gz`."""
+    budget: Budget
+    """Shared by all that was unpacked from one file."""
     inside: bool = False
     """Whether it is one of several in a folder or archive."""
     cut_at: int | None = None
@@ -53,6 +68,11 @@ class File:
     def suffix(self) -> str:
         """The extension, in lower case."""
         return self.member.suffix.lower()
+
+    @property
+    def is_compound(self) -> bool:
+        """Whether it is in Microsoft's container format, as `.xls` and `.msg` are."""
+        return self.head(4) == b"\xd0\xcf\x11\xe0"
 
     def head(self, size: int = 512) -> bytes:
         """The first bytes."""
@@ -65,8 +85,6 @@ class Unpacker:
 
     def __init__(self, scratch: Path) -> None:
         self._paths = (scratch / f"file-{number}" for number in count())
-        self._written = 0
-        self._size = 0
         self.modified: float | None = None
         """The oldest modification time among the files on disk so far."""
 
@@ -79,31 +97,29 @@ class Unpacker:
             raise InputError(f"{source}: no such file or folder. Check the path, or pass - to read standard input.")
         elif path.is_dir():
             for member in _walk(path):
-                yield from self._unpack(self._found(File(str(path / member), path / member, member, inside=True)))
+                yield from self._unpack(self._found(str(path / member), path / member, member, inside=True))
         elif path.is_file():
             yield from self._unpack(
-                self._found(File(name or source, path, PurePosixPath(Path(name or source).name or "file")))
+                self._found(name or source, path, PurePosixPath(Path(name or source).name or "file"))
             )
         else:
             with path.open("rb") as pipe:
                 yield from self._unpack(self._copied(source, pipe))
 
-    def _found(self, file: File) -> File:
-        modified = file.path.stat().st_mtime
-        self.modified = min(modified, self.modified or modified)
-        return file
+    def _found(self, name: str, path: Path, member: PurePosixPath, *, inside: bool = False) -> File:
+        status = path.stat()
+        self.modified = min(status.st_mtime, self.modified or status.st_mtime)
+        return File(name, path, member, Budget(name, status.st_size), inside)
 
     def _copied(self, name: str, stream: IO[bytes]) -> File:
         path = next(self._paths)
         with path.open("wb") as copy:
             shutil.copyfileobj(stream, copy)
-        return File(name, path, PurePosixPath(name))
+        return File(name, path, PurePosixPath(name), Budget(name, path.stat().st_size))
 
     def _unpack(self, file: File, depth: int = 0) -> Iterator[File]:
-        if depth == 0:
-            self._written, self._size = 0, file.path.stat().st_size
-        elif depth > MAX_NESTING:
-            raise InputError(f"{file.name}: archives are nested more than {MAX_NESTING} deep. Unpack it first.")
+        if depth > MAX_ARCHIVE_DEPTH:
+            raise InputError(f"{file.name}: archives are nested more than {MAX_ARCHIVE_DEPTH} deep. Unpack it first.")
         head = file.head()
         opener = next((opener for magic, opener in _COMPRESSED.items() if re.match(magic, head)), None)
         try:
@@ -127,9 +143,10 @@ class Unpacker:
         with file.path.open("rb") as raw, opener(raw) as stream, path.open("wb") as out:
             try:
                 while chunk := stream.read1(2**20):
-                    self._spend(file, len(chunk))
+                    file.budget.spend("bytes", len(chunk))
+                    file.budget.spend("lines", _lines(chunk))
                     # Held against the bytes read so far, the limit stops a large archive as soon as a small one.
-                    _check_expansion(file, out.tell(), raw.tell())
+                    Budget(file.name, raw.tell()).check("bytes", out.tell())
                     if b"\n" in chunk:
                         lines, whole_lines = lines + chunk.count(b"\n"), out.tell() + chunk.rindex(b"\n") + 1
                     out.write(chunk)
@@ -138,13 +155,13 @@ class Unpacker:
                     raise
                 out.truncate(whole_lines)
                 cut_at = lines + 1
-        packed = file.suffix in (".gz", ".gzip", ".bz2", ".xz", ".tgz")
+        packed = file.suffix in _PACKED_SUFFIXES
         return replace(file, path=path, member=file.member.with_suffix("") if packed else file.member, cut_at=cut_at)
 
     def _unzipped(self, file: File) -> list[File]:
         with zipfile.ZipFile(file.path) as archive:
             entries = [entry for entry in archive.infolist() if not entry.is_dir()]
-            self._spend(file, sum(entry.file_size for entry in entries))
+            file.budget.spend("bytes", sum(entry.file_size for entry in entries))
             if {"[Content_Types].xml", *_WORKBOOK_PARTS}.intersection(archive.namelist()):
                 return [file]
             if any(entry.flag_bits & 1 for entry in entries):
@@ -156,7 +173,7 @@ class Unpacker:
             for entry in entries:
                 name = unmarked[entry].decode(encoding, "replace") if entry in unmarked else entry.filename
                 with archive.open(entry) as stream:
-                    paths[name.replace("\\", "/")] = self._copied(name, stream).path
+                    paths[name.replace("\\", "/")] = self._extracted(file, stream)
         return _members(file, paths)
 
     def _untarred(self, file: File) -> list[File]:
@@ -165,22 +182,24 @@ class Unpacker:
             if file.cut_at:
                 raise EOFError("the archive ends early")
             for entry in archive:
+                file.budget.spend("rows", 0 if entry.isfile() else _ROWS_PER_FILE)
                 if entry.isfile() and (stream := archive.extractfile(entry)):
-                    self._spend(file, entry.size)
-                    paths[entry.name] = self._copied(entry.name, stream).path
+                    file.budget.spend("bytes", entry.size)
+                    paths[entry.name] = self._extracted(file, stream)
         return _members(file, paths)
 
-    def _spend(self, file: File, size: int) -> None:
-        self._written += size
-        _check_expansion(file, self._written, self._size)
+    def _extracted(self, archive: File, stream: IO[bytes]) -> Path:
+        path = next(self._paths)
+        archive.budget.spend("rows", _ROWS_PER_FILE)
+        with path.open("wb") as out:
+            while chunk := stream.read(MB):
+                archive.budget.spend("lines", _lines(chunk))
+                out.write(chunk)
+        return path
 
 
-def _check_expansion(file: File, unpacked: int, packed: int) -> None:
-    if unpacked > max(FREE_EXPANSION, MAX_RATIO * packed):
-        raise InputError(
-            f"{file.name} expands past the limit for an archive: {FREE_EXPANSION // 2**20} MB, or {MAX_RATIO} times "
-            "its own size if that is more. If it is what you meant to import, unpack it first."
-        )
+def _lines(chunk: bytes) -> int:
+    return max(chunk.count(b"\n"), chunk.count(b"\r"))
 
 
 def _members(archive: File, paths: dict[str, Path]) -> list[File]:
@@ -193,7 +212,7 @@ def _members(archive: File, paths: dict[str, Path]) -> list[File]:
     base = archive.member if archive.inside else PurePosixPath()
     inside = archive.inside or len(members) > 1
     return [
-        File(f"{archive.name}/{member}", path, base.joinpath(*member.parts[bool(top) :]), inside)
+        File(f"{archive.name}/{member}", path, base.joinpath(*member.parts[bool(top) :]), archive.budget, inside)
         for member, path in members.items()
     ]
 

@@ -10,7 +10,7 @@ import sqlite3
 import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,7 +19,6 @@ import orjson
 from nearkin.documents.document import Stored
 from nearkin.inputs.columns.conversion import Converter, Row
 from nearkin.inputs.columns.mapping import ColumnMapping, is_dropped, map_columns
-from nearkin.inputs.columns.profiles import Profile
 from nearkin.inputs.errors import InputError, MissingColumnError, listed, printable, quoted
 from nearkin.inputs.formats.detection import tables
 from nearkin.inputs.id_index import Entry, IdIndex
@@ -28,6 +27,7 @@ from nearkin.inputs.paging import Page, missing_pages
 from nearkin.inputs.reading import Reading
 from nearkin.inputs.sources import Unpacker
 from nearkin.inputs.spool import Extent, Spool
+from nearkin.inputs.spooled_table import SpooledTable
 from nearkin.inputs.tables import Block, Table
 
 
@@ -41,22 +41,13 @@ class Incoming(NamedTuple):
     derived_id: bool = False
     """Whether the row had no id."""
 
-    def over(self, old: Stored) -> Stored:
-        """The document that results when this one is imported over `old`."""
-        new, columns = self.document, self.columns
-        if columns is None:
-            return new
-        kept = {key: value for key, value in old.metadata.items() if f"metadata.{key}" not in columns}
-        fields = {name: getattr(old, name) for name in ("title", "text", "answer", "date") if name not in columns}
-        return new._replace(**fields, metadata=dict(sorted((kept | new.metadata).items())))
-
 
 class Unterminated(NamedTuple):
     """A cell that runs to the end of its file with no closing quote or line end, and so may be cut short."""
 
     id: str
     field: str
-    """`title`, `text`, `answer`, `date` or `metadata.KEY`."""
+    """`id`, `title`, `text`, `answer`, `date` or `metadata.KEY`."""
     value: str
     where: str
 
@@ -143,7 +134,13 @@ def stage(
         closing(Spool(Path(folder, "spool"))) as spool,
         closing(IdIndex(Path(folder, "ids"))) as ids,
     ):
-        yield _Stager(Path(folder), spool, ids, options, remembered).read(sources, names or {}, progress)
+        staged = Staged(spool, ids)
+        try:
+            _Stager(Path(folder), staged, spool, ids, options, remembered).read(sources, names or {}, progress)
+        except InputError as error:
+            error.readings = staged.readings
+            raise
+        yield staged
 
 
 def _entry(row: Row, table: int, place: int | str) -> Entry:
@@ -164,7 +161,7 @@ def _unterminated(table: Table, mapping: ColumnMapping, block: Block, row: Row) 
     cell = block.columns.get(key, [""])[-1]
     cell = "".join(cell[-1:]) if isinstance(cell, list) else cell
     where = f"{table.reading.source}, {table.reading.place(block.places[-1])}"
-    for field in ("title", "text", "answer", "date"):
+    for field in ("id", "title", "text", "answer", "date"):
         if mapping.fields.get(field) == key:
             yield Unterminated(document.id, field, cell if field == "date" else getattr(document, field) or "", where)
     if key in mapping.metadata:
@@ -172,16 +169,18 @@ def _unterminated(table: Table, mapping: ColumnMapping, block: Block, row: Row) 
 
 
 class _Stager:
-    def __init__(self, folder: Path, spool: Spool, ids: IdIndex, options: InputOptions, remembered: Set[str]) -> None:
+    def __init__(
+        self, folder: Path, staged: Staged, spool: Spool, ids: IdIndex, options: InputOptions, remembered: Set[str]
+    ) -> None:
         self._folder, self._ids, self._options, self._remembered = folder, ids, options, remembered
         self._spool = spool
-        self._staged = Staged(spool, ids)
+        self._staged = staged
         self._dropped: set[str] = set()
         self._pages: list[Page] = []
         self._repeats = 0
         self._reached = 0.0
 
-    def read(self, sources: Sequence[str], names: Mapping[str, str], progress: Callable[[float], None]) -> Staged:
+    def read(self, sources: Sequence[str], names: Mapping[str, str], progress: Callable[[float], None]) -> None:
         unpacker = Unpacker(self._folder)
         for index, source in enumerate(sources):
 
@@ -199,7 +198,6 @@ class _Stager:
         self._staged.partial = missing_pages(self._pages, rows)
         self._staged.modified = unpacker.modified
         progress(1.0)
-        return self._staged
 
     @contextmanager
     def _system_errors(self, source: str) -> Iterator[None]:
@@ -215,53 +213,56 @@ class _Stager:
     def _read_source(self, source: str, name: str | None, unpacker: Unpacker, advance: Callable[[float], None]) -> None:
         readings, before = self._staged.readings, len(self._staged.readings)
         pages_before = len(self._pages)
-        wordless: MissingColumnError | None = None
+        unread: list[tuple[SpooledTable, int, MissingColumnError]] = []
         for table, file in tables(name or source, unpacker.files(source, name), self._options):
             readings.append(table.reading)
             if file and file.cut_at:
                 table.reading.reject(f"line {file.cut_at}", "the compressed file ends early, so it is truncated")
             try:
-                self._read_table(table, advance)
-                self._pages += table.pages
+                spooled = SpooledTable(table, self._spool)
+                spooled.fill(file, advance)
+                self._convert(spooled, len(readings) - 1, advance, guess=not (file and file.inside))
             except MissingColumnError as error:
                 # An export's archive has tables of users and groups beside that of the tickets.
                 if not (file and file.inside):
                     raise
-                wordless = wordless or error
-                table.reading.notes.append(f"Not read: {error}")
+                unread.append((spooled, len(readings) - 1, error))
         own = readings[before:]
+        guess = not any(reading.rows > reading.skipped for reading in own)
+        for spooled, number, missing in unread:
+            if guess:
+                with suppress(MissingColumnError):
+                    self._convert(spooled, number, advance, guess=True)
+            if not spooled.table.reading.fields:
+                spooled.table.reading.notes.append(f"Not read: {missing}")
         # An API's last page may be empty.
         is_last_page = 0 < pages_before < len(self._pages) and not any(reading.rows for reading in own)
         if not is_last_page and not any(reading.rows > reading.skipped for reading in own):
             reasons = [f"{row['where']}: {row['reason']}" for reading in own for row in reading.skipped_rows[:3]]
             why = f"Skipped {'; '.join(reasons[:3])}." if reasons else "It is empty, or has only a header."
-            raise wordless or InputError(f"{own[0].source if own else source} holds no documents. {why}")
+            raise (
+                unread[0][2]
+                if unread
+                else InputError(f"{own[0].source if own else name or source} holds no documents. {why}")
+            )
 
-    def _read_table(self, table: Table, advance: Callable[[float], None]) -> None:
-        spool = self._spool
-        blocks: list[Extent] = []
-        profiles: dict[str, Profile] = defaultdict(Profile)
-        for block in table.blocks:
-            for key, column in block.columns.items():
-                profiles[key].add(column)
-            blocks.append(spool.put((block.places, {key: spool.put(column) for key, column in block.columns.items()})))
-            advance(table.done / 2)
-        if not blocks:
-            return
-        mapping = map_columns(table, profiles, self._options, self._remembered)
-        converter = Converter(table, mapping, profiles, self._options)
-        number, columns, text = len(self._staged.readings) - 1, converter.columns, mapping.fields.get("text", "")
-        for index, (places, extents) in enumerate(map(spool.get, blocks)):
-            block = Block(places, {key: spool.get(extent) for key, extent in extents.items()})
-            skipped_ids: list[str] = []
-            rows = list(converter.rows(block, skipped_ids))
-            self._staged.add(columns, [row for _, row in rows], block.columns.get(text, []), extents.get(text))
-            self._ids.add((_entry(row, number, place) for place, row in rows), skipped_ids)
-            if rows and rows[-1][0] == table.unterminated:
-                self._staged.unterminated += _unterminated(table, mapping, block, rows[-1][1])
-            advance(0.5 + index / len(blocks) / 2)
-        table.reading.dropped += sorted(converter.dropped_keys)
-        self._dropped |= mapping.dropped | converter.dropped_keys
+    def _convert(self, spooled: SpooledTable, number: int, advance: Callable[[float], None], *, guess: bool) -> None:
+        table = spooled.table
+        if spooled.rows:
+            mapping = map_columns(table, spooled.profiles, self._options, self._remembered, guess=guess)
+            converter = Converter(table, mapping, spooled.profiles, self._options)
+            columns, text = converter.columns, mapping.fields.get("text", "")
+            for done, block, extents in spooled.blocks():
+                skipped_ids: list[str] = []
+                rows = list(converter.rows(block, skipped_ids))
+                self._staged.add(columns, [row for _, row in rows], block.columns.get(text, []), extents.get(text))
+                self._ids.add((_entry(row, number, place) for place, row in rows), skipped_ids)
+                if rows and rows[-1][0] == table.unterminated:
+                    self._staged.unterminated += _unterminated(table, mapping, block, rows[-1][1])
+                advance(0.5 + done / 2)
+            table.reading.dropped += sorted(converter.dropped_keys)
+            self._dropped |= mapping.dropped | converter.dropped_keys
+        self._pages += table.pages
 
     def _report_repeats(self) -> None:
         readings = self._staged.readings

@@ -69,6 +69,21 @@ def test_the_encoding_is_found_however_late_the_first_such_letter_comes(read):
     assert read(content.encode("cp1251")).documents[-1].text == "Не могу войти в личный кабинет"
 
 
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        *(("Сбой", name) for name in ("cp1251", "cp866", "mac-cyrillic")),
+        ("сбой", "cp1251"),
+        ("Βλάβη", "cp1253"),
+        *(("Ο εκτυπωτής δεν λειτουργεί", name) for name in ("cp1253", "cp737", "cp869", "mac-greek")),
+    ],
+)
+def test_a_short_file_is_read_in_its_code_page_and_a_doubt_is_stated(read, text, encoding):
+    found = read(f"id,text\n1,{text}\n".encode(encoding))
+    assert found.column("text") == [text]
+    assert (f"read '{text}'; if that is wrong, name the encoding with --encoding" in found.report) == (len(text) < 9)
+
+
 def test_a_stray_byte_in_utf8_is_refused_and_never_garbles_the_file(read, refusal):
     content = CLEAN.encode().replace("отпуска".encode(), b"\xff")
     assert "--encoding utf-8" in refusal(content)

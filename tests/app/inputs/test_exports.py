@@ -1,3 +1,5 @@
+import pytest
+
 from nearkin.samples import sample_files
 
 
@@ -66,6 +68,35 @@ def test_a_mailbox_gives_a_ticket_for_each_thread(read, exports):
     assert found.column("title") == ["Cannot upload my thesis", "Общежитие"]
     assert found.column("answer") == ["Export it as PDF/A, under 50 MB.", None]
     assert found.documents[1].text == "Когда начнётся заселение?"
+
+
+@pytest.mark.parametrize(
+    ("name", "documents"),
+    [
+        ("jira-spanish.csv", [("HD-1", "La impresora se atasca", None, None, "2026-08-04T23:30:00Z"),
+                              ("HD-2", "No puedo entrar", None, None, "2026-12-15T09:05:00Z")]),
+        ("jira.xml", [("HD-1", "Printer jams", "Tray two jams.", None, None)]),
+        ("feed.xml", [("1", "Bridge closes", "Repairs start in June.", None, "2026-02-02T10:00:00Z")]),
+        ("bugzilla.csv", [("15", "Cart empties itself", None, None, None), ("16", "Search is slow", None, None, None)]),
+        ("zayavki.csv", [("1", None, "Треснуло стекло витрины", None, "2026-02-02"),
+                         ("2", None, "Холодильник не держит температуру", None, "2026-02-03")]),
+        ("glpi.csv", [("52267", "Printer jams", "Tray two jams.", None, "2026-08-22T11:49:00Z"),
+                      ("52268", "VPN drops", "It drops hourly.", None, "2026-08-23T09:10:00Z")]),
+        ("mailman.txt", [("1@example.com", "[Help] Printer jams", "Tray two jams.", None, "2026-02-02T11:00:00Z"),
+                         ("2@example.com", "[Help] VPN drops", "It drops hourly.", None, "2026-02-02T12:00:00Z"),
+                         ("3@example.com", "[Help] Disk full", "No space is left.", None, "2026-02-02T13:00:00Z")]),
+        ("telegram.json", [("1", None, "Завтра ожидается снег.", None, "2026-02-02T10:00:00Z"),
+                           ("2", None, "Мост закрыт на ремонт\n\nОб этом сообщила мэрия утром.", None,
+                            "2026-02-02T11:00:00Z"),
+                           ("3", None, "Открылся новый каток", None, "2026-02-02T12:00:00Z")]),
+        ("discourse.json", [("7", "A question",
+                             "The warehouse scanner misreads every label that we print since the update.",
+                             "Clean the lens and raise the print density.", "2026-02-02T10:00:00Z")]),
+    ],
+)  # fmt: skip
+def test_an_export_is_read_with_or_without_its_name(read, exports, name, documents):
+    assert [document[:5] for document in read(exports / name).documents] == documents
+    assert [document[:5] for document in read((exports / name).read_bytes(), "body").documents] == documents
 
 
 def test_the_demo_samples_import_whole(read, tmp_path):

@@ -78,3 +78,32 @@ def test_attachments_are_named_and_a_cut_one_is_refused(read, refusal):
     (ticket,) = read(mail.as_bytes(), "a.eml").documents
     assert (ticket.title, ticket.text, ticket.metadata["attachments"]) == ("Sąskaita iš tiekėjo", "Plain", ["счёт.txt"])
     assert "message 1: a part of the message is cut short" in refusal(mail.as_bytes()[:-100], "a.eml")
+
+
+def test_a_lists_archive_has_real_addresses_and_no_notes_on_scrubbed_parts(read):
+    scrubbed = (
+        "\n-------------- next part --------------\nAn HTML attachment was scrubbed...\nURL: <http://example.org/1>"
+    )
+    content = mbox(
+        message(1, f"It smears.{scrubbed}", "user at example.org (A User)", "[Help] Printer"),
+        message(2, "Replace it.", "help en example.org (The Desk)", "[Help] Re: Printer"),
+    )
+    (ticket,) = read(content, "2026-March.txt").documents
+    assert (ticket.text, ticket.answer, ticket.metadata["from"]) == ("It smears.", "Replace it.", "user@example.org")
+
+
+def test_a_text_that_starts_like_a_mailbox_is_still_a_page(read):
+    assert read("From Monday at 9:00 we are closed.\nCall us.\n", "hours.txt").column("id") == ["hours.txt"]
+
+
+def test_outlook_messages_are_threaded_whatever_their_bodies_are_in(read, exports):
+    assert read(exports / "outlook").documents == [
+        ("q@example.org", "Не печатает принтер", "Лоток 2 заедает.", "Замените ролик.\n\nРолик заказан.",
+         "2026-03-02T09:00:00Z", {"attachments": ["счёт.txt"], "from": "user@example.org", "to": "help@example.org"})
+    ]  # fmt: skip
+
+
+def test_an_outlook_message_is_known_by_its_contents_and_a_cut_one_is_refused(read, refusal, exports):
+    content = (exports / "outlook" / "question.msg").read_bytes()
+    assert read(content, "body").column("id") == ["q@example.org"]
+    assert "damaged or truncated" in refusal(content[:-1500], "a.msg")

@@ -64,6 +64,7 @@ def test_an_empty_last_page_ends_an_export_but_is_none_by_itself(staging, save):
         ('id,text\n1,a\n2,It is 5"', ("2", "text", 'It is 5"')),
         ("id,text,Answer\n1,a,b\n2,c,", ("2", "answer", "")),
         ("id,text,Queue\n1,a,mail\n2,c,net", ("2", "metadata.queue", "net")),
+        ("text,id\na,1\nb,2", ("2", "id", "2")),
         ("id,text\n1,a\n2,The prin\n", None),
         ("id,text\r1,a\r2,The prin\r", None),
         ('id,text\n1,a\n2,"The prin"', None),

@@ -6,11 +6,13 @@ import os
 import shutil
 import threading
 import zipfile
+from compression import zstd
 
 import pytest
 
-from nearkin.inputs.sources import FREE_EXPANSION
+from nearkin.inputs.limits import EXPANSION
 
+FREE_EXPANSION = EXPANSION["bytes"][0]
 TABLE = ("id,text\n" + "".join(f"{n},ticket {n * 7919}\n" for n in range(2_000))).encode()
 PAGES = {
     "vpn_drops.txt": "Не работает подключение из дома\r\n".encode("cp1251"),
@@ -31,7 +33,14 @@ def zipped(files, compression=zipfile.ZIP_DEFLATED):
 
 
 @pytest.mark.parametrize(
-    "pack", [gzip.compress, bz2.compress, lzma.compress, lambda data: zipped({"a.csv": data, "__MACOSX/._a.csv": "x"})]
+    "pack",
+    [
+        gzip.compress,
+        bz2.compress,
+        lzma.compress,
+        zstd.compress,
+        lambda data: zipped({"a.csv": data, "__MACOSX/._a.csv": "x"}),
+    ],
 )
 def test_compression_is_found_by_contents_and_truncation_is_refused(read, refusal, pack):
     assert read(pack(TABLE), "export").documents == read(TABLE).documents
@@ -74,6 +83,16 @@ def test_other_tables_in_an_export_are_named_and_left(read):
     assert "users.csv has no column known to hold text" in found.report
 
 
+def test_a_column_of_prose_is_guessed_at_only_where_no_table_has_a_known_one(read):
+    notes = "id,remarks\nx,works from home on Fridays\n"
+    assert len(read(zipped({"tickets.csv": TABLE, "users.csv": notes})).documents) == 2_000
+    assert read(zipped({"logins.csv": "id,login\n1,x\n", "users.csv": notes})).column("id") == ["x"]
+
+
+def test_a_compressed_page_is_known_by_its_inner_name(read):
+    assert read(zstd.compress(b"# Refunds\n\nThree days."), "a.md.zst").documents[0][:2] == ("a.md", "Refunds")
+
+
 def test_a_pipe_is_read_like_a_file(read, tmp_path):
     os.mkfifo(pipe := tmp_path / "pipe")
     threading.Thread(target=pipe.write_bytes, args=[gzip.compress(TABLE)]).start()
@@ -86,7 +105,8 @@ def test_a_pipe_is_read_like_a_file(read, tmp_path):
         (b"", "holds no documents"),
         (b"id,text\n", "holds no documents"),
         (b"%PDF-1.4\n\0\1\2", "is not text"),
-        (b"<?xml version='1.0'?><rss/>", "is XML or HTML"),
+        (b"<?xml version='1.0'?><rss/>", "holds no documents"),
+        (b"<!DOCTYPE html><html><table><tr><td>a", "is HTML"),
         (zipped({"[Content_Types].xml": "<a/>", "word/document.xml": "<a/>"}), "is not a workbook"),
         (zipped({}), "holds no documents"),
     ],

@@ -6,12 +6,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from nearkin.documents.document import Stored
 from nearkin.inputs.errors import InputError
 from nearkin.inputs.options import InputOptions
 from nearkin.inputs.staging import stage
-
-OLD = Stored("1", "old title", "old text", "old answer", "2026-01-01", {"queue": "mail", "status": "open"})
 
 
 def test_one_question_with_different_answers_is_kept_once_for_each(staging, save):
@@ -55,17 +52,17 @@ def test_row_numbers_that_restart_in_each_file_are_refused_as_ids(staging, save)
 
 
 @pytest.mark.parametrize(
-    ("content", "expected"),
+    ("content", "columns"),
     [
-        ("id,title,status\n1,new,\n", OLD._replace(title="new", metadata={"queue": "mail"})),
-        ('{"id": 1, "subject": "new"}', OLD._replace(title="new")),
-        ('{"id": 1, "title": "new"}', Stored("1", "new", None, None, None, {})),
+        ("id,title,status\n1,new,\n", {"title", "metadata.status"}),
+        ('{"id": 1, "subject": "new"}', {"title"}),
+        ('{"id": 1, "title": "new"}', None),
     ],
 )
-def test_a_table_changes_only_its_columns_and_a_document_replaces(staging, save, content, expected):
+def test_a_table_changes_only_its_columns_and_a_document_replaces(staging, save, content, columns):
     with staging(save(content)) as staged:
         ((incoming,),) = staged.batches()
-    assert incoming.over(OLD) == expected
+    assert incoming.columns == columns
 
 
 def test_ids_of_skipped_rows_count_as_present(staging, save):
@@ -111,7 +108,7 @@ def test_memory_does_not_grow_with_the_file(staging, save, start, row, end):
 )
 @given(st.data())
 def test_a_damaged_file_gives_documents_or_a_message_and_never_a_crash(read, exports, data):
-    path = data.draw(st.sampled_from(sorted(exports.glob("[a-z]*"))))
+    path = data.draw(st.sampled_from(sorted(exports.rglob("[a-z]*.*"))))
     content = bytearray(path.read_bytes())
     for _ in range(data.draw(st.integers(1, 3))):
         at = data.draw(st.integers(0, len(content)))

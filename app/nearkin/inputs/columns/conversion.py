@@ -6,15 +6,15 @@ from itertools import repeat
 from typing import Any
 
 from nearkin.documents.document import NotUnicodeError, clean_id, clean_metadata, clean_text, derive_id, normalize_key
-from nearkin.inputs.columns.mapping import METADATA_COLUMN, ColumnMapping, is_dropped
+from nearkin.inputs.columns.duplicate_links import DUPLICATE_KEY, linked_ids
+from nearkin.inputs.columns.mapping import ColumnMapping, is_dropped
 from nearkin.inputs.columns.names import FIELDS
 from nearkin.inputs.columns.number_formats import int_if_whole
-from nearkin.inputs.columns.profiles import Profile
+from nearkin.inputs.columns.profiles import GROUPED_NUMBER, PLACEHOLDER, Profile
 from nearkin.inputs.columns.values import Values
 from nearkin.inputs.errors import quoted
 from nearkin.inputs.options import InputOptions
-from nearkin.inputs.products.zendesk import deleted_rows
-from nearkin.inputs.tables import Block, Table
+from nearkin.inputs.tables import METADATA_COLUMN, Block, Table
 
 Row = tuple[str, str | None, str | None, str | None, str | None, dict[str, Any], bool]
 """The fields of a `Stored` and whether its id is derived, as a plain tuple that marshal can write.
@@ -38,6 +38,9 @@ class Converter:
         self._date = values.document_date(mapping.fields["date"]) if "date" in mapping.fields else None
         self._metadata = {key: values.metadata(key) for key in mapping.metadata}
         self._float_ids = "id" in mapping.fields and profiles[mapping.fields["id"]].whole_floats and not table.typed
+        self._grouped_ids = (
+            "id" in mapping.fields and profiles[mapping.fields["id"]].grouped_numbers and not table.typed
+        )
         self.dropped_keys: set[str] = set()
         """The keys that were left out of metadata objects."""
 
@@ -47,7 +50,7 @@ class Converter:
         mapping = self._mapping
         if self._table.replaces and all(field == key for field, key in mapping.fields.items()):
             return None
-        keys = [*mapping.metadata.values(), *mapping.dropped]
+        keys = [*mapping.metadata.values(), *mapping.dropped, *([DUPLICATE_KEY] if mapping.duplicate else [])]
         return frozenset(mapping.fields.keys() - {"id"}) | {f"metadata.{key}" for key in keys}
 
     def rows(self, block: Block, skipped_ids: list[str]) -> Iterator[tuple[int | str, Row]]:
@@ -55,9 +58,10 @@ class Converter:
         reading, mapping, columns = self._table.reading, self._mapping, block.columns
         cells = [columns.get(mapping.fields.get(field, "")) or repeat(None) for field in FIELDS]
         objects = (columns.get(METADATA_COLUMN) if mapping.objects else None) or repeat(None)
-        deleted = set(deleted_rows(self._table, block))
-        for place, id_, title, text, answer, date, own, metadata in zip(
-            block.places, *cells, objects, self._other_columns(block), strict=False
+        links = columns.get(mapping.duplicate or "") or repeat(None)
+        deleted = self._table.deleted
+        for place, id_, title, text, answer, date, own, link, metadata in zip(
+            block.places, *cells, objects, links, self._other_columns(block), strict=False
         ):
             known = None
             try:
@@ -79,6 +83,8 @@ class Converter:
                 if answer is not None:
                     answer = clean_text(self._answer(answer), "the answer")
                 date = self._date(date if type(date) is str else _one(date, 0)) if self._date else None
+                if link is not None:
+                    self._add_link(metadata, link, known)
                 if own:
                     metadata = self._with_own(metadata, own)
                 metadata = clean_metadata(metadata) if metadata else metadata
@@ -112,9 +118,18 @@ class Converter:
                 return None
             if self._float_ids:
                 cell = cell.removesuffix(".0")
+            elif self._grouped_ids and GROUPED_NUMBER.fullmatch(cell):
+                cell = "".join(cell.split())
             elif "+" in cell and not self._table.typed and _ROUNDED_ID.fullmatch(cell):
                 raise ValueError(f"a spreadsheet has rounded the id to {quoted(cell)}; export the column as text")
         return clean_id(cell)
+
+    def _add_link(self, metadata: dict[str, Any], cell: Any, own_id: str | None) -> None:
+        filled = (item for item in linked_ids(cell) if item is not None and not PLACEHOLDER.fullmatch(str(item)))
+        originals = [id_ for id_ in dict.fromkeys(map(self._id, filled)) if id_ != own_id]
+        metadata.pop(DUPLICATE_KEY, None)
+        if originals:
+            metadata[DUPLICATE_KEY] = originals if len(originals) > 1 else originals[0]
 
     def _answer(self, cell: Any) -> str | None:
         answer = _one(cell, -1)

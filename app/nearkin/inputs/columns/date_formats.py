@@ -1,4 +1,4 @@
-"""Dates as people and their programs spell them, turned into ISO 8601."""
+"""Dates as people and their programs write them, turned into ISO 8601."""
 
 import re
 from collections.abc import Iterable
@@ -7,43 +7,26 @@ from functools import cache, lru_cache
 from zoneinfo import ZoneInfo, available_timezones
 
 from nearkin.documents import dates
+from nearkin.inputs.columns import locales
 from nearkin.inputs.columns.names import name_key
 
-_MONTH_NAMES = (
-    "january январь января sausis sausio",
-    "february февраль февраля vasaris vasario",
-    "march март марта kovas kovo",
-    "april апрель апреля balandis balandžio",
-    "may май мая gegužė gegužės",
-    "june июнь июня birželis birželio",
-    "july июль июля liepa liepos",
-    "august август августа rugpjūtis rugpjūčio",
-    "september сентябрь сентября rugsėjis rugsėjo",
-    "october октябрь октября spalis spalio",
-    "november ноябрь ноября нояб lapkritis lapkričio",
-    "december декабрь декабря gruodis gruodžio",
-)
-_MONTHS = {
-    name_key(name[:length]): month
-    for month, names in enumerate(_MONTH_NAMES, 1)
-    for name in names.split()
-    for length in range(3, len(name) + 1)
-    if name[:length] != "rug"
-}
 # Abbreviations with several meanings in common use, such as CST, IST and BST, are left out.
 _OFFSETS = {"z": 0, "utc": 0, "gmt": 0, "cet": 1, "cest": 2, "eet": 2, "eest": 3, "msk": 3, "мск": 3}
 _OFFSETS |= {"est": -5, "edt": -4, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
 
 _TIME = re.compile(
-    r"(?:,?\s+(?:at\s+|в\s+|-\s+)?|t)(\d\d?):(\d\d)(?::(\d\d)([.,]\d+)?)?\s*(?:([ap])\.?m\.?|val\.?)?"
+    r"(?:,?\s+(?:(?:at|в|um|à|a las|às|om|kl\.?|klo|-)\s+)?|t)"
+    r"(\d\d?):(\d\d)(?::(\d\d)([.,]\d+)?)?\s*(?:([ap])\.?\s?m\.?|val\.?|uhr)?"
     r"\s*([^\W\d]{1,4})?\s*(?:([+-])(\d\d?):?(\d\d)?)?(?:\s+\(?[a-z]{3,4}\)?)?$"
 )
 _CTIME = re.compile(r"(\w{3} \w{3} +\d\d?)( \d\d:\d\d:\d\d(?: \S+)?)( \d{4})")
 _NUMERIC = re.compile(r"(\d{1,4})([./ -]) ?(\d\d?)\2 ?(\d{1,4})\.?(?: ?г\.?)?", re.ASCII)
 _FILLER = re.compile(
     r"^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|пн|вт|ср|чт|пт|сб|вс)\b|(?<=\d)(?:st|nd|rd|th)\b"
-    r"|(?<![^\W\d])(?:г|года|m|d|of)\b"
+    r"|(?<![^\W\d])(?:г|года|р|m|d|of|de|del|er)\b|[年日년일]"
 )
+_LOCAL_PERIOD = re.compile(r"([^\0-\u2fff]{2})?\s?(\d\d?:\d\d(?::\d\d)?)\s?([^\d+-]{2,12})?$")
+_NUMBERED_MONTH = re.compile(r"(?<!\d)0?([1-9]|1[0-2])\s?[月월]|thg\s?([1-9]|1[0-2])(?!\d)")
 _TOKEN = re.compile(r"[0-9]+|[^\W\d]+")
 _NUMBER = re.compile(r"[0-9]{5,19}(?:[.,][0-9]+)?")
 _VERSION = re.compile(r"\d\d?([. -])\d\d?\1\d\d")
@@ -63,11 +46,14 @@ def split_zone(text: str) -> tuple[str, ZoneInfo | None]:
 
 
 def _split(value: str) -> tuple[str, str]:
-    """The day as it is text, and the time in ISO spelling ("" if there is none)."""
+    """The day as it is written, and the time in ISO form ("" if there is none)."""
     value = value.strip().lower()
     if value[:1].isalpha() and (ctime := _CTIME.fullmatch(value)):
         value = ctime[1] + ctime[3] + ctime[2]
     found = _TIME.search(value, 6)
+    if ":" in value and (not found or not value.isascii() or (found[6] and found[6] not in _OFFSETS)):
+        value = _LOCAL_PERIOD.sub(_english_period, value)
+        found = _TIME.search(value, 6)
     if found is None:
         return value, ""
     hour, minute, second, fraction, half, zone, sign, hours, minutes = found.groups()
@@ -84,6 +70,28 @@ def _split(value: str) -> tuple[str, str]:
     return value[: found.start()], f"T{hour:0>2}:{minute}:{second or '00'}{fraction or ''}{offset}"
 
 
+def _english_period(time: re.Match[str]) -> str:
+    """`11:30 odp.` or `오후 11:30` as `11:30 pm`."""
+    word = time[1] or time[3]
+    period = word and locales.words().periods.get(name_key(word))
+    return f" {time[2]} {period}" if period else time[0]
+
+
+def _named_month(day: str) -> tuple[str, str, str] | None:
+    """The year, month and day of a date whose month is a word."""
+    day = _NUMBERED_MONTH.sub(lambda found: f" {locales.month_name(int(found[1] or found[2]))} ", day)
+    tokens = _TOKEN.findall(_FILLER.sub(" ", day))
+    numbers = [token for token in tokens if token.isascii() and token.isdigit()]
+    if len(numbers) != 2 or len(tokens) not in (3, 4):
+        return None
+    *weekday, word = (token for token in tokens if token not in numbers)
+    year, number = numbers if len(numbers[0]) == 4 else reversed(numbers)
+    if len(year) not in (2, 4) or len(number) > 2 or (weekday and name_key(weekday[0]) not in locales.words().weekdays):
+        return None
+    month = locales.month(word)
+    return (year, str(month), number) if month else None
+
+
 @lru_cache(maxsize=16_384)
 def _candidates(day: str) -> dict[str, str]:
     """The ISO date that a day stands for under each order that fits it; the key is "" if no order is needed."""
@@ -94,16 +102,12 @@ def _candidates(day: str) -> dict[str, str]:
         else:
             choices = {"day-first": (third, second, first), "month-first": (third, first, second)}
             choices["year-first"] = (first, second, third)
+    elif named := _named_month(day):
+        choices = {"": named}
     else:
-        tokens = _TOKEN.findall(_FILLER.sub(" ", day))
-        numbers = [token for token in tokens if token.isascii() and token.isdigit()]
-        months = [str(_MONTHS[name_key(token)]) for token in tokens if name_key(token) in _MONTHS]
-        if len(tokens) != 3 or len(numbers) != 2 or len(months) != 1:
-            return {}
-        year, number = numbers if len(numbers[0]) == 4 else reversed(numbers)
-        choices = {"": (year, months[0], number)}
-    text = {order: f"{_full_year(year)}-{month:0>2}-{number:0>2}" for order, (year, month, number) in choices.items()}
-    return {order: iso for order, iso in text.items() if len(iso) == 10 and dates.parse(iso)}
+        return {}
+    isos = {order: f"{_full_year(year)}-{month:0>2}-{number:0>2}" for order, (year, month, number) in choices.items()}
+    return {order: iso for order, iso in isos.items() if len(iso) == 10 and dates.parse(iso)}
 
 
 def _full_year(year: str) -> str:
@@ -194,8 +198,8 @@ class DateProfile:
 
     def is_dates(self, *, date_name: bool) -> bool:
         """Whether most values are dates. One like 1.2.10 counts only in a column that is named for dates."""
-        doubts = 0 if date_name else self.versions
-        return self.matches - doubts > self.mismatches + self.numbers + doubts
+        versions = 0 if date_name else self.versions
+        return self.matches - versions > self.mismatches + self.numbers + versions
 
     def order(self, of_other_columns: set[str]) -> str | None:
         """The column's order, or None if it is not settled. Nobody writes 03.02.2026 for the second of March."""

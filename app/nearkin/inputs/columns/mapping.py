@@ -5,19 +5,21 @@ from collections.abc import Mapping, Set
 from dataclasses import dataclass
 
 from nearkin.documents.document import normalize_key
-from nearkin.inputs.columns.names import FIELDS, name_key, recognise, unwrapped
+from nearkin.inputs.columns import synonyms
+from nearkin.inputs.columns.duplicate_links import link_column
+from nearkin.inputs.columns.names import FIELDS, mentions, name_key, name_keys, recognise, unwrapped
 from nearkin.inputs.columns.profiles import Profile
 from nearkin.inputs.errors import InputError, MissingColumnError, listed, quoted
 from nearkin.inputs.options import InputOptions
-from nearkin.inputs.tables import Table
-
-METADATA_COLUMN = "metadata"
-"""The column of a document's own metadata object, which is stored as it is."""
+from nearkin.inputs.tables import METADATA_COLUMN, Table
 
 # A column that is the id people know, where its companion shows that the file comes from Jira, GitHub or Zammad.
 _KNOWN_IDS = (("key", "fields.summary"), ("number", "html_url"), ("number", "article_count"))
-_VERDICTS = frozenset(map(name_key, ("resolution", "решение", "sprendimas")))
-_PROSE_LENGTH = 60
+_RESOLUTION = name_keys("resolution, решение, sprendimas")
+_TRANSLATED_SUMMARY = name_keys(synonyms.SUMMARY)
+_PROSE_BESIDE_TITLE = 60
+_PROSE_ALONE = 12
+"""The mean length, in characters, from which a column of words may be the text."""
 
 
 @dataclass(frozen=True)
@@ -31,27 +33,22 @@ class ColumnMapping:
     objects: bool
     """Whether `METADATA_COLUMN` holds metadata objects."""
     dropped: frozenset[str]
+    duplicate: str | None
+    """The column that links a duplicate to its original."""
 
 
 def map_columns(
-    table: Table, profiles: Mapping[str, Profile], options: InputOptions, remembered: Set[str]
+    table: Table, profiles: Mapping[str, Profile], options: InputOptions, remembered: Set[str], *, guess: bool
 ) -> ColumnMapping:
-    """Chooses the columns and records the choice. Raises InputError where the names do not settle it."""
+    """Chooses the columns and records the choice. Raises InputError where the names do not settle it.
+
+    With `guess`, a table in which no name is known for the title or the text may still have its text found.
+    """
     objects = METADATA_COLUMN in profiles and profiles[METADATA_COLUMN].objects
     dropped = {key for name in options.drop_field for key in table.names if _covers(name, key)}
     free = [key for key in table.names if key not in dropped and not (objects and key == METADATA_COLUMN)]
-    fields: dict[str, str] = {}
-    open_fields = []
-    for field in FIELDS:
-        name = getattr(options, f"{field}_field")
-        if name and (key := _find(name, table)):
-            fields[field] = key
-        elif name and f"{field}_field" not in remembered:
-            raise MissingColumnError(
-                f"{table.reading.source} has no column {quoted(name)} for --{field}-field. {_columns(table)}"
-            )
-        elif name != "" or (table.labels and f"{field}_field" in remembered):
-            open_fields.append(field)
+    fields, open_fields = _named_by_options(table, options, remembered)
+    duplicate = fields.pop("duplicate", None) or (link_column(free) if "duplicate" in open_fields else None)
     if objects and "text" in free and all(key in FIELDS for key in free):
         # An export is in the documents' own shape, whatever the columns that they first came from.
         fields |= {
@@ -59,29 +56,49 @@ def map_columns(
             for field in free
             if field not in fields and f"{field}_field" in remembered and field not in fields.values()
         }
-    for field in open_fields:
-        candidates = [key for key in free if key not in fields.values()]
-        if field not in fields and (key := _recognise(field, candidates, table, profiles)):
-            fields[field] = key
-    others = [key for key in free if key not in fields.values() or _leaves_values(key, fields, profiles)]
-    _require_words(table, fields, {key: profiles[key] for key in others}, text_open="text" in open_fields)
 
+    def unused() -> dict[str, Profile]:
+        return {key: profiles[key] for key in free if key not in fields.values() and key != duplicate}
+
+    for field in open_fields:
+        if field not in fields and (key := _by_usual_name(field, unused(), table)):
+            fields[field] = key
+    if (guess or "title" in fields or "text" in fields) and not table.labels:
+        for field in ("answer", "text", "title", "date"):
+            if field in open_fields and field not in fields and (key := _by_longer_name(field, unused(), table)):
+                fields[field] = key
+        if "text" in open_fields and "text" not in fields and (key := _by_contents(unused(), fields, table)):
+            fields["text"] = key
+    if "text" not in fields and "title" not in fields and not table.deleted:
+        raise MissingColumnError(
+            f"{table.reading.source} has no column known to hold text. Name it with --text-field. {_columns(table)}"
+        )
+
+    # A field takes only one value of a list, so such a column is metadata too.
+    others = [key for key in free if key not in fields.values() or (profiles[key].lists and key != fields.get("text"))]
     short = Counter(map(unwrapped, table.names))
     metadata = {key: unwrapped(key) if short[unwrapped(key)] == 1 else key for key in others}
-    reading = table.reading
+    mapping = ColumnMapping(fields, metadata, objects and METADATA_COLUMN not in dropped, frozenset(dropped), duplicate)
+    _record(mapping, table, "date" in open_fields)
+    return mapping
+
+
+def _record(mapping: ColumnMapping, table: Table, wants_date: bool) -> None:
+    reading, fields, names = table.reading, mapping.fields, table.names
     reading.fields = {
-        field: table.labels.get(fields[field]) or table.names[fields[field]] for field in FIELDS if field in fields
+        field: table.labels.get(fields[field]) or names[fields[field]] for field in FIELDS if field in fields
     }
+    if mapping.duplicate:
+        reading.fields["duplicate"] = names[mapping.duplicate]
     reading.metadata = [
-        table.names[key] for key in table.names if key in metadata or (objects and key == METADATA_COLUMN)
+        names[key] for key in names if key in mapping.metadata or (mapping.objects and key == METADATA_COLUMN)
     ]
-    reading.dropped = [table.names[key] for key in table.names if key in dropped and key not in fields.values()]
+    reading.dropped = [names[key] for key in names if key in mapping.dropped and key not in fields.values()]
     if "id" not in fields:
         reading.notes.append("There is no id column: ids are derived from the title, text and date.")
-    undated = [table.names[key] for key in others if (recognise(key) or "-")[0] == "date"]
-    if "date" in open_fields and "date" not in fields and undated:
+    undated = [names[key] for key in mapping.metadata if (recognise(key) or "-")[0] == "date"]
+    if wants_date and "date" not in fields and undated:
         reading.notes.append(f"The documents have no date: the values in {listed(undated)} are not dates.")
-    return ColumnMapping(fields, metadata, objects and METADATA_COLUMN not in dropped, frozenset(dropped))
 
 
 def is_dropped(key: str, options: InputOptions) -> bool:
@@ -91,40 +108,71 @@ def is_dropped(key: str, options: InputOptions) -> bool:
 
 def _covers(name: str, key: str) -> bool:
     """Whether a name given by the user means this column, or an object that the column is part of."""
-    wanted = normalize_key(name)
+    given = normalize_key(name)
+    pairs = [(given, key), (given, unwrapped(key)), (given.removeprefix("ticket.").removeprefix("issue."), key)]
     return any(
-        (name_key(spelled) or spelled) == (name_key(wanted) or wanted) or spelled.startswith(f"{wanted}.")
-        for spelled in (key, unwrapped(key))
+        (name_key(column) or column) == (name_key(wanted) or wanted) or column.startswith(f"{wanted}.")
+        for wanted, column in pairs
     )
 
 
+def _named_by_options(table: Table, options: InputOptions, remembered: Set[str]) -> tuple[dict[str, str], list[str]]:
+    """The columns that the options name, and the fields that are left to be recognised."""
+    fields, open_fields = {}, []
+    for field in (*FIELDS, "duplicate"):
+        name = getattr(options, f"{field}_field")
+        if name and (key := _find(name, table)):
+            fields[field] = key
+        elif name and f"{field}_field" not in remembered:
+            raise MissingColumnError(
+                f"{table.reading.source} has no column {quoted(name)} for --{field}-field. {_columns(table)}"
+            )
+        elif name != "" or (table.labels and f"{field}_field" in remembered):
+            open_fields.append(field)
+    return fields, open_fields
+
+
 def _find(name: str, table: Table) -> str | None:
-    if normalize_key(name) in table.names:
-        return normalize_key(name)
-    return next((key for key in table.names if name_key(name) in (name_key(key), name_key(unwrapped(key)))), None)
-
-
-def _recognise(field: str, candidates: list[str], table: Table, profiles: Mapping[str, Profile]) -> str | None:
-    if field == "id":
-        for key, companion in _KNOWN_IDS:
-            if key in candidates and companion in table.names:
+    for wanted in (folded := normalize_key(name), unwrapped(folded)):
+        if wanted in table.names:
+            return wanted
+        for key in table.names:
+            if name_key(wanted) in (name_key(key), name_key(unwrapped(key))):
                 return key
-    if field in candidates and "text" in table.names and profiles[field].filled:
+    return None
+
+
+def _by_usual_name(field: str, candidates: Mapping[str, Profile], table: Table) -> str | None:
+    if field == "id" and (key := _known_id(candidates, table)):
+        return key
+    if field in candidates and "text" in table.names and candidates[field].filled:
         return field
     ranks = {
-        key: (not profiles[key].filled, found[1], key != unwrapped(key))
-        for key in candidates
-        if (found := recognise(key)) and found[0] == field and _plausible(field, key, table, profiles[key])
+        key: (not profile.filled, found[1], key != unwrapped(key))
+        for key, profile in candidates.items()
+        if (found := recognise(key)) and found[0] == field and _plausible(field, key, table, profile)
     }
     if not ranks:
         return None
     best = [key for key, rank in ranks.items() if rank == min(ranks.values())]
-    if len(best) > 1 and profiles[best[0]].filled:
+    if len(best) > 1 and candidates[best[0]].filled:
         raise InputError(
             f"{table.reading.source}: each of {listed(table.names[key] for key in best)} could be the {field}. "
             f"Name one with --{field}-field. {_columns(table)}"
         )
     return best[0]
+
+
+def _known_id(candidates: Mapping[str, Profile], table: Table) -> str | None:
+    known = [key for key, companion in _KNOWN_IDS if key in candidates and companion in table.names]
+    if not any(recognise(key) == ("id", 0) for key in candidates) and _is_translated_jira(table):
+        # Jira's translations rename this column from one version to the next, but its values look the same.
+        known += [key for key, profile in candidates.items() if profile.issue_keys and profile.is_varied]
+    return next(iter(known), None)
+
+
+def _is_translated_jira(table: Table) -> bool:
+    return not _TRANSLATED_SUMMARY.isdisjoint(map(name_key, table.names))
 
 
 def _plausible(field: str, key: str, table: Table, profile: Profile) -> bool:
@@ -135,30 +183,52 @@ def _plausible(field: str, key: str, table: Table, profile: Profile) -> bool:
         return profile.dates.could_date_documents
     if field == "id":
         return not profile.lists
-    if name_key(unwrapped(key)) in _VERDICTS:
+    if name_key(unwrapped(key)) in _RESOLUTION:
         # In Jira, and wherever it is a word or two, the resolution is a status such as "Done".
         jira = "fields.summary" in table.names or any(recognise(other) == ("id", 0) for other in table.names)
         return not jira and profile.length >= 16
     return not profile.numbers.is_numeric and profile.length > 0
 
 
-def _leaves_values(key: str, fields: dict[str, str], profiles: Mapping[str, Profile]) -> bool:
-    """Whether a field takes only one of the column's values, so that the column is metadata too."""
-    return profiles[key].lists and key != fields.get("text")
+def _by_longer_name(field: str, candidates: Mapping[str, Profile], table: Table) -> str | None:
+    """The only column that has a usual name among its words, and values that suit the field."""
+    found = [
+        key
+        for key, profile in candidates.items()
+        if mentions(key, field)
+        and not recognise(key)
+        and (profile.dates.is_dates(date_name=True) if field == "date" else profile.is_prose(_PROSE_ALONE // 2))
+    ]
+    return found[0] if len(found) == 1 else None
 
 
-def _require_words(table: Table, fields: dict[str, str], others: Mapping[str, Profile], *, text_open: bool) -> None:
-    source = table.reading.source
-    if "text" not in fields and "title" not in fields:
-        raise MissingColumnError(
-            f"{source} has no column known to hold text. Name it with --text-field. {_columns(table)}"
-        )
-    prose = [table.names[key] for key, profile in others.items() if profile.is_prose(_PROSE_LENGTH)]
-    if "text" not in fields and text_open and prose:
+def _by_contents(candidates: Mapping[str, Profile], fields: dict[str, str], table: Table) -> str | None:
+    """The only column of prose. Raises InputError if there are several beside a title."""
+    source, titled = table.reading.source, "title" in fields
+    prose = [key for key, profile in candidates.items() if profile.is_prose(_PROSE_BESIDE_TITLE)]
+    if not titled and not prose:
+        prose = [key for key, profile in candidates.items() if profile.is_prose(_PROSE_ALONE) and profile.words > 2]
+    if len(prose) > 1 and titled:
         raise InputError(
-            f"{source} has a title but no column known to hold the text, which may be in {listed(prose)}. "
-            f"Name it with --text-field, or pass --text-field '' to match on titles alone. {_columns(table)}"
+            f"{source} has a title but no column known to hold the text, which may be in "
+            f"{listed(table.names[key] for key in prose)}. Name it with --text-field, or pass --text-field '' to "
+            f"match on titles alone. {_columns(table)}"
         )
+    if len(prose) != 1 or (not fields and _may_be_no_table(table, prose[0], candidates[prose[0]])):
+        return None
+    table.reading.notes.append(
+        f"No column has a usual name for the text, so it is taken from {quoted(table.names[prose[0]])}, the only "
+        "column of prose. Pass --text-field to choose another."
+    )
+    return prose[0]
+
+
+def _may_be_no_table(table: Table, key: str, profile: Profile) -> bool:
+    """Whether this may be an API's error message, or lines of text whose first would be lost as a header."""
+    if table.typed:
+        return profile.count < 2
+    name = table.names[key]
+    return len(name.split()) >= max(3, profile.words * 0.6) and not name.endswith(("?", ":"))
 
 
 def _columns(table: Table) -> str:

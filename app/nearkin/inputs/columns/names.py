@@ -1,77 +1,23 @@
-"""The usual names of the columns that hold a document's fields, in English, Russian and Lithuanian."""
+"""Recognising a document's fields by the names of columns."""
 
 import re
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 
+from nearkin.inputs.columns import synonyms
 from nearkin.inputs.options import InputOptions
 
 FIELDS = ("id", "title", "text", "answer", "date")
-
-# For each field, groups of names from the most telling to the least. Two columns of one group are ambiguous.
-_GROUPS = {
-    "id": (
-        "issue key, ключ проблемы, ключ задачи, ключ запроса",
-        "id, ид",
-        "ticket number, ticket#, ticket no, ticket nr, tn, case number, incident number, issue number, "
-        "request number, номер обращения, номер заявки, номер тикета, номер запроса, № обращения, № заявки, "
-        "užklausos nr, užklausos numeris, kreipinio nr, kreipinio numeris, bilieto nr, bilieto numeris",
-        "ticket id, case id, incident id, issue id, bug id, request id, conversation id, document id, doc id, "
-        "id обращения, id заявки, id тикета, идентификатор, užklausos id, kreipinio id, identifikatorius",
-        "article id, post id, news id, message id, question id, uuid, guid",
-        "number, #, №, nr, no, номер, numeris",
-        "key, ключ, sys id",
-        "№ п/п, eil. nr",
-        "url, permalink, ссылка, nuoroda",
-    ),
-    "title": (
-        "subject, ticket subject, email subject, case subject, заголовок, antraštė, "
-        "тема обращения, тема заявки, тема письма, užklausos tema, kreipinio tema",
-        "title, headline, ticket title, issue title, article title, post title, заголовок новости",
-        "тема, tema",
-        "название, наименование, pavadinimas",
-        "summary, short description, краткое описание, резюме, santrauka, trumpas aprašymas",
-    ),
-    "text": (
-        "text, текст, tekstas",
-        "description, body, content, message, full text, page content, ticket description, ticket text, "
-        "ticket body, issue description, issue body, problem description, article text, article body, "
-        "message body, message text, email body, post content, описание, содержание, сообщение, "
-        "текст обращения, текст заявки, текст сообщения, текст письма, текст новости, текст статьи, текст вопроса, "
-        "описание проблемы, описание заявки, описание обращения, содержание обращения, суть обращения, "
-        "aprašymas, aprašas, turinys, žinutė, pranešimas, užklausos tekstas, užklausos aprašymas, "
-        "problemos aprašymas, kreipinio tekstas, straipsnio tekstas",
-        "question, вопрос, klausimas",
-        "description text, body text, plain body, text body, content text, selftext, contents",
-        "body html, html body, content html",
-        "details, query, request, inquiry, complaint, problem, article, article tree, abstract, обращение, запрос, "
-        "заявка, проблема, статья, новость, užklausa, kreipinys, problema, straipsnis",
-    ),
-    "answer": (
-        "answer, ответ, atsakymas",
-        "reply, response, solution, agent reply, agent response, answer text, resolution notes, resolution note, "
-        "close notes, текст ответа, ответ оператора, ответ поддержки, atsakymo tekstas",
-        "resolution, решение, sprendimas",
-    ),
-    "date": (
-        "date, дата, data",
-        "created, created at, created on, created time, created date, date created, creation date, create time, "
-        "create date, creation time, created utc, ticket created, ticket created date, дата создания, создано, "
-        "создан, создана, время создания, дата обращения, дата заявки, sukurta, sukūrimo data, užklausos data",
-        "published, published at, published date, date published, publish date, publication date, pub date, "
-        "post date, дата публикации, опубликовано, paskelbta, paskelbimo data, publikavimo data",
-        "opened, opened at, open date, date opened, date time opened, submitted, submitted at, received, "
-        "received at, date received, дата регистрации, дата поступления, registracijos data, gavimo data, gauta",
-        "datetime, timestamp, date and time, дата и время, дата/время, data ir laikas",
-        "sys created on, requested, time, время, laikas",
-    ),
-}
 
 # The objects in which APIs wrap a record's own keys.
 _WRAPPER = re.compile(r"^(?:(?:fields|_source|attributes|properties|node|data|ticket|issue|document|doc)\.)+(?=\S)")
 _REMARK = re.compile(r"(?<=\w)[\s_]*[(\[].*[)\]]$|\.rendered$")
 _NOISE = re.compile(r"[^\w#№]|_")
+_NESTED = re.compile(r"\w\.(?:\w{3}|id)")
+_LONGEST = 80
+_LONGER_NAME = 100
+"""Added to the rank of a name that has more words than the usual one."""
 
 
 def unwrapped(name: str) -> str:
@@ -85,22 +31,56 @@ def name_key(name: str) -> str:
     return _NOISE.sub("", unicodedata.normalize("NFD", name.casefold()))
 
 
+def name_keys(names: str) -> frozenset[str]:
+    """The keys of names that are separated by commas."""
+    return frozenset(map(name_key, names.split(", ")))
+
+
 _RANKS = {
-    name_key(name): (field, rank)
-    for field, groups in _GROUPS.items()
+    key: (field, rank)
+    for field, groups in synonyms.GROUPS.items()
     for rank, group in enumerate(groups)
-    for name in group.split(", ")
+    for key in name_keys(group)
 }
+_FILLERS = name_keys(synonyms.RECORD_WORDS) | name_keys(synonyms.LINKING_WORDS)
+_ATTRIBUTES = name_keys(synonyms.ATTRIBUTE_WORDS)
+# Beside other words these name something else, as in `Request participants` or `Название отдела`.
+_DATE_WORDS = name_keys("date, time, at, timestamp, datetime, дата, время, data, laikas, fecha, datum, dato, tarih")
+_ONLY_ALONE = _FILLERS | _DATE_WORDS
+_ONLY_ALONE |= name_keys("article, query, abstract, resolution, название, наименование, pavadinimas, název, назва")
 
 
+def _words(name: str) -> list[str]:
+    return [name_key(word) for word in re.findall(r"[^\W_]+|[#№]", name)]
+
+
+@lru_cache(maxsize=4096)
 def recognise(name: str) -> tuple[str, int] | None:
     """The field that a column of this name usually holds, and the name's rank: the lower, the more telling."""
-    if len(name) > 80:
+    if len(name) > _LONGEST:
         return None
     name = _REMARK.sub("", unwrapped(name.strip().casefold())).replace("._", ". ")
-    found = _RANKS.get(name_key(name))
     # `user.id` and `post.title` describe something that the record refers to; `article.body` is OTRS's own text.
-    return None if re.search(r"\w\.(?:\w{3}|id)", name) and name_key(name) != "articlebody" else found
+    if _NESTED.search(name) and name_key(name) != "articlebody":
+        return None
+    if found := _RANKS.get(name_key(name)):
+        return found
+    words = _words(name)
+    found = _RANKS.get("".join(word for word in words if word not in _FILLERS))
+    # In an export of tickets, `problem_id` and `topic_id` refer to other records.
+    if not found or (found[0] == "id" and not {"problem", "topic", "url", "permalink"}.isdisjoint(words)):
+        return None
+    return found[0], found[1] + _LONGER_NAME
+
+
+def mentions(name: str, field: str) -> bool:
+    """Whether a usual name of the field is one of the name's words, as in `Customer message`."""
+    if len(name) > _LONGEST or _NESTED.search(name := unwrapped(name)):
+        return False
+    words = set(_words(name))
+    if not (words - _DATE_WORDS if field == "date" else words).isdisjoint(_ATTRIBUTES):
+        return False
+    return any(_RANKS.get(word, ("",))[0] == field for word in words - _ONLY_ALONE)
 
 
 def fields_named(names: Iterable[object], options: InputOptions) -> set[str]:

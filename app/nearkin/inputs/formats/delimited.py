@@ -5,19 +5,23 @@ import io
 import re
 from collections import deque
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from itertools import islice
 from typing import Any, NamedTuple, TextIO
 
 from nearkin.documents.document import MAX_TEXT_LENGTH
-from nearkin.inputs.decoding import open_text
-from nearkin.inputs.errors import InputError
+from nearkin.inputs.decoding import open_text, text_encoding
+from nearkin.inputs.errors import InputError, NotTextError
 from nearkin.inputs.formats.grid import HEADER_ROWS, Line, find_header, grid_blocks
+from nearkin.inputs.limits import MAX_ROW_SIZE, MAX_ROW_VALUES, MB
 from nearkin.inputs.options import InputOptions
 from nearkin.inputs.reading import Reading
 from nearkin.inputs.sources import File
-from nearkin.inputs.tables import MAX_ROW_SIZE, Block, Table
+from nearkin.inputs.tables import Block, Table
 
 _ONE_COLUMN = "\x1f"
+_MOST_REREAD = 500_000
+"""Lines that may be read again after faults in the quoting, beyond twenty for each line of the file."""
 _FORMATS = {
     ",": "CSV",
     ";": "CSV with semicolons",
@@ -39,7 +43,31 @@ class Dialect(NamedTuple):
     """The share of the first rows that are as wide as the header."""
 
 
-def sniff(start: str, options: InputOptions) -> Dialect:
+def read(file: File, options: InputOptions) -> Iterator[Table] | None:
+    """The file's table, or None if it is a `.txt` that holds none. Rows are numbered by their first line."""
+    reading = Reading(file.name, "empty file", unit="line", skip_bad_rows=options.skip_bad_rows)
+    try:
+        encoding = options.encoding or text_encoding(file, reading)
+    except NotTextError:
+        if file.inside and file.suffix == ".txt":
+            return None
+        raise
+    with open_text(file.path, encoding) as text:
+        start = text.read(2**18)
+    if not start.strip():
+        return None if file.suffix == ".txt" else iter([Table(reading)])
+    dialect = _sniff(start, options)
+    if file.suffix == ".txt":
+        tabbed = dialect.delimiter == "\t" and not file.inside
+        if dialect.regular < 0.5 or not (len(dialect.fields) > 1 or (tabbed and dialect.width > 1)):
+            return None
+    reading.form, reading.encoding = _FORMATS.get(dialect.delimiter, "CSV"), encoding
+    table = Table(reading)
+    table.blocks = _blocks(file, encoding, dialect, table)
+    return iter([table])
+
+
+def _sniff(start: str, options: InputOptions) -> Dialect:
     """The dialect under which the start of a file has the most telling header, and then the most regular rows."""
     stated = re.match(r'"?sep=([^\w"])"?\n', start, re.IGNORECASE)
     escapes = (None, "\\") if '\\"' in start else (None,)
@@ -53,7 +81,9 @@ def _try(start: str, delimiter: str, escape: str | None, options: InputOptions) 
     faults: list[int] = []
     dialect = Dialect(delimiter, escape, 0, 0, set(), 0)
     lines = _lines(io.StringIO(start), dialect, lambda at, _: faults.append(at), Table(Reading("", "")))
-    rows = list(islice((line for line in lines if any(line[1])), 5 * HEADER_ROWS))
+    rows: list[Line] = []
+    with suppress(InputError):
+        rows.extend(islice((line for line in lines if any(line[1])), 5 * HEADER_ROWS))
     if not rows:
         return Dialect(delimiter, escape, 1, 0, set(), 0)
     index, fields = find_header([cells for _, cells, _ in rows[:HEADER_ROWS]], options)
@@ -62,41 +92,36 @@ def _try(start: str, delimiter: str, escape: str | None, options: InputOptions) 
     return Dialect(delimiter, escape, number, len(header), fields, regular)
 
 
-def delimited_table(file: File, encoding: str, dialect: Dialect, options: InputOptions) -> Table:
-    """The file's table. Rows are numbered by the line on which they start."""
-    form = _FORMATS.get(dialect.delimiter, "CSV")
-    table = Table(Reading(file.name, form, encoding, "line", skip_bad_rows=options.skip_bad_rows))
-
+def _blocks(file: File, encoding: str, dialect: Dialect, table: Table) -> Iterator[Block]:
     def reject(number: int, cause: str) -> None:
         if number >= dialect.header_at:
             table.reading.reject(number, cause)
 
-    def blocks() -> Iterator[Block]:
-        size = max(file.path.stat().st_size, 1)
-        with open_text(file.path, encoding) as text:
-            for block in grid_blocks(table, _lines(text, dialect, reject, table), dialect.header_at):
-                table.done = text.buffer.tell() / size
-                yield block
-
-    table.blocks = blocks()
-    return table
+    size = max(file.path.stat().st_size, 1)
+    with open_text(file.path, encoding) as text:
+        for block in grid_blocks(table, _lines(text, dialect, reject, table), dialect.header_at):
+            table.done = text.buffer.tell() / size
+            yield block
 
 
 def _lines(text: TextIO, dialect: Dialect, reject: Callable[[int, str], None], table: Table) -> Iterator[Line]:
     """The rows. After a fault in the quoting, reading resumes on the next line, so one bad row costs one row."""
     csv.field_size_limit(MAX_TEXT_LENGTH)
-    number, size = 1, 0
+    number, size, separators, reread = 1, 0, 0, 0
     taken: list[str] = []
     again: deque[str] = deque()
 
     def feed() -> Iterator[str]:
-        nonlocal size
+        nonlocal size, separators
         while line := again.popleft() if again else text.readline(MAX_ROW_SIZE + 1):
             size += len(line)
-            if size > MAX_ROW_SIZE:
-                raise InputError(
-                    f"{table.reading.source}, line {number}: the row is past the limit of {MAX_ROW_SIZE // 2**20} MB."
-                )
+            if size > MB:
+                separators = (separators if size - len(line) > MB else 0) + line.count(dialect.delimiter)
+                if size > MAX_ROW_SIZE or separators > 5 * MAX_ROW_VALUES:
+                    raise InputError(
+                        f"{table.reading.source}, line {number}: the row is past the limit of "
+                        f"{MAX_ROW_SIZE // MB} MB, or has millions of cells."
+                    )
             taken.append(line)
             yield line
 
@@ -104,7 +129,7 @@ def _lines(text: TextIO, dialect: Dialect, reject: Callable[[int, str], None], t
     while True:
         try:
             for cells in csv.reader(feed(), strict=True, **style):
-                if taken[-1][-1] != "\n" and not _is_quoted(cells[-1], taken):
+                if taken[-1][-1] != "\n" and cells and not _is_quoted(cells[-1], taken):
                     table.unterminated = number
                 yield number, list(map(str.strip, cells)), size
                 number, size = number + len(taken), 0
@@ -115,6 +140,9 @@ def _lines(text: TextIO, dialect: Dialect, reject: Callable[[int, str], None], t
                 yield number, list(map(str.strip, mended)), size
             else:
                 reject(number, _cause(error))
+            reread += len(taken) - 1
+            if reread > _MOST_REREAD + 20 * number:
+                raise InputError(f"{table.reading.source}, line {number}: too many quotes are never closed.") from None
             again.extendleft(reversed(taken[1:]))
             number, size = number + 1, 0
             taken.clear()

@@ -1,112 +1,114 @@
-"""Telling which form a file is in, by its contents first and its name second.
+"""Telling which format a file is in, by its contents first and its name second.
 
-Each reader is imported when its form turns up, because some of their libraries are slow to load.
+A new format is a module with a `read(file, options)` that yields tables, and a line in `FORMATS`. The module is
+imported only when its format turns up, because some of the libraries are slow to load.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from pkgutil import resolve_name
+from typing import NamedTuple
 
-from nearkin.inputs import decoding
-from nearkin.inputs.errors import InputError
-from nearkin.inputs.formats import mail, pages
-from nearkin.inputs.formats.delimited import delimited_table, sniff
-from nearkin.inputs.formats.json_files import LINE_SUFFIXES, json_table
 from nearkin.inputs.options import InputOptions
 from nearkin.inputs.reading import Reading
 from nearkin.inputs.sources import File
 from nearkin.inputs.tables import Table
 
-_FORMATS = "CSV, TSV, Excel, JSON, JSON Lines, Parquet, mbox, .eml, .txt, .md or .html"
-_WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-_DELIMITED_SUFFIXES = (".csv", ".tsv", ".tab", ".psv")
-_JSON_SUFFIXES = (".json", *LINE_SUFFIXES)
-_TABLE_SUFFIXES = (*_WORKBOOK_SUFFIXES, *_DELIMITED_SUFFIXES, *_JSON_SUFFIXES, ".parquet", ".pq", ".txt")
-_MAIL_HEADERS = re.compile(rb"(?:[\w-]+:.*\n(?:[ \t].*\n)*){3}")
-_JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*[{\]])')
+type Reader = Callable[[File, InputOptions], Iterator[Table] | None]
+
+
+class Format(NamedTuple):
+    """A format of which one file holds tables. `signature` matches the start of such a file."""
+
+    module: str
+    suffixes: tuple[str, ...]
+    signature: bytes
+    binary: bool = False
+
+
+# The first that fits is taken.
+FORMATS = (
+    Format("workbooks", (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), rb"PK\x03\x04|\xd0\xcf\x11\xe0", binary=True),
+    Format("parquet", (".parquet", ".pq"), rb"PAR1\x15", binary=True),
+    Format("json_files", (".json", ".jsonl", ".ndjson"), rb'\s*(?:\{\s*["}]|\[\s*(?:\[\s*)?[{\]])'),
+    Format("xml_files", (".xml", ".rss", ".atom", ".rdf"), rb"\s*<(?:[?!]|[\w:.-]+(?:\s|/?>\s*<))"),
+    Format("delimited", (".csv", ".tsv", ".tab", ".psv"), rb""),
+)
+
+_PAGE_SUFFIXES = (".txt", ".text", ".rst", ".md", ".markdown", ".html", ".htm", ".xhtml")
+_KNOWN_SUFFIXES = {*_PAGE_SUFFIXES, *(suffix for each in FORMATS for suffix in each.suffixes)}
+_HEADERS = rb"(?:[\w-]+:.*\n(?:[ \t].*\n)*){2}"
+_MBOX = re.compile(rb"(?:\xef\xbb\xbf)?\s*From \S.{0,300}\n" + _HEADERS)
+_MESSAGE = re.compile(_HEADERS + rb"[\w-]+:")
 _ABOUT_THE_FOLDER = re.compile(r"readme|licen[cs]e", re.IGNORECASE)
 
 
-def tables(source: str, files: Iterator[File], options: InputOptions) -> Iterator[tuple[Table, File | None]]:
+def tables(name: str, files: Iterator[File], options: InputOptions) -> Iterator[tuple[Table, File | None]]:
     """The tables of one source, each with its file; all its mail is one table, and all its pages another."""
-    name = "standard input" if source == "-" else source
-    letters: list[File] = []
-    texts: list[File] = []
-    left = Reading(name, "other files")
+    mail: list[File] = []
+    pages: list[File] = []
+    others = Reading(name, "other files")
     any_table = False
     for file in files:
         if _is_mail(file):
-            letters.append(file)
-        elif file.inside and file.suffix not in (*_TABLE_SUFFIXES, *pages.SUFFIXES):
-            left.skip(str(file.member), "it is in no form that nearkin reads")
+            mail.append(file)
+        elif file.inside and file.suffix not in _KNOWN_SUFFIXES:
+            others.skip(str(file.member), "it is in no format that nearkin reads")
         elif (found := _tables(file, options)) is None:
-            texts.append(file)
+            pages.append(file)
         else:
             any_table = True
             yield from ((table, file) for table in found)
-    if letters:
-        yield mail.mail_table(name, letters, options), None
-    if (any_table or letters) and all(_ABOUT_THE_FOLDER.fullmatch(file.member.stem) for file in texts):
-        for file in texts:
-            left.skip(str(file.member), "it describes the other files")
-    elif texts:
-        yield pages.pages_table(name, texts, options), None
-    if left.skipped:
-        yield Table(left), None
+    if mail:
+        from nearkin.inputs.formats.mail import mail_table
+
+        yield mail_table(name, mail, options), None
+    if (any_table or mail) and all(_ABOUT_THE_FOLDER.fullmatch(file.member.stem) for file in pages):
+        for file in pages:
+            others.skip(str(file.member), "it describes the other files")
+    elif pages:
+        from nearkin.inputs.formats.pages import pages_table
+
+        yield pages_table(name, pages, options), None
+    if others.skipped:
+        yield Table(others), None
 
 
 def _is_mail(file: File) -> bool:
     head = file.head(16_384)
+    if file.is_compound:
+        from nearkin.inputs.formats.outlook import is_message
+
+        return file.suffix == ".msg" or is_message(file)
     if file.suffix in (".eml", ".mbox", ".mbx"):
         return bool(head.strip())
-    if file.suffix in (*_TABLE_SUFFIXES, *pages.SUFFIXES):
+    if file.suffix in _KNOWN_SUFFIXES and file.suffix not in (".txt", ".text"):
         return False
-    bare = _MAIL_HEADERS.match(head) and re.search(rb"(?im)^from:", head)
-    return bool(bare or mail.SEPARATOR.match(head))
+    if _MBOX.match(head):
+        return True
+    return file.suffix not in _PAGE_SUFFIXES and bool(_MESSAGE.match(head) and re.search(rb"(?im)^from:", head))
 
 
 def _tables(file: File, options: InputOptions) -> Iterator[Table] | None:
     """The file's tables, or None if it is one document."""
-    head = file.head()
-    if head.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
-        from nearkin.inputs.formats.workbooks import workbook_tables
-
-        return workbook_tables(file, options)
-    if head.startswith(b"PAR1\x15"):
-        from nearkin.inputs.formats.parquet import parquet_table
-
-        return iter([parquet_table(file, options)])
-    if file.suffix in pages.SUFFIXES and file.suffix != ".txt":
+    found = _format(file)
+    if found is None:
         return None
+    read: Reader = resolve_name(f"{__package__}.{found.module}:read")
+    return read(file, options)
 
-    is_json = file.suffix in _JSON_SUFFIXES or _JSON_START.match(head.decode("utf-8-sig", "replace"))
-    if is_json:
-        # JSON is always Unicode, and taking a damaged file for some code page would garble all of it.
-        encoding = options.encoding or decoding.detect(file.head(4096), decoding.UNICODE) or "utf-8"
-    elif not (encoding := options.encoding or ""):
-        sample = decoding.sample(file.path)
-        if encoding := decoding.detect(sample) or "":
-            decoding.check_unmixed(file.name, sample, encoding)
-    if not encoding:
-        if file.inside and file.suffix == ".txt":
-            return None
-        raise InputError(
-            f"{file.name} is not text, nor another form that nearkin reads. Export it as {_FORMATS}; "
-            "if it is one of those, name its encoding with --encoding."
-        )
-    try:
-        with decoding.open_text(file.path, encoding) as text:
-            start = text.read(2**18)
-    except UnicodeError as error:
-        raise InputError(f"{file.name} is not {encoding} ({error}). Name its encoding with --encoding.") from None
-    if not start.strip():
-        return None if file.suffix == ".txt" else iter([Table(Reading(file.name, "empty file"))])
-    if (file.suffix in _JSON_SUFFIXES or _JSON_START.match(start)) and not (file.inside and file.suffix == ".txt"):
-        return iter([json_table(file, encoding, options)])
-    if file.suffix != ".txt" and re.match(r"\s*<(?:\?xml|!doctype|html|table|rss)", start, re.IGNORECASE):
-        raise InputError(f"{file.name} is XML or HTML, not a table that nearkin reads. Export it as {_FORMATS}.")
-    dialect = sniff(start, options)
-    if file.suffix == ".txt":
-        tabbed = dialect.delimiter == "\t" and not file.inside
-        if dialect.regular < 0.5 or not (len(dialect.fields) > 1 or (tabbed and dialect.width > 1)):
-            return None
-    return iter([delimited_table(file, encoding, dialect, options)])
+
+def _format(file: File) -> Format | None:
+    head = file.head(4096)
+    if binary := next((each for each in FORMATS if each.binary and re.match(each.signature, head)), None):
+        return binary
+    if file.suffix in _PAGE_SUFFIXES and file.suffix != ".txt":
+        return None
+    # Without its byte-order mark and NULs, ASCII is the same in every Unicode encoding.
+    start = head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff")
+    if not start.strip() or (file.suffix == ".txt" and (file.inside or re.match(rb"\s*<(?!\?xml)", start))):
+        return FORMATS[-1]
+    texts = [each for each in FORMATS if not each.binary]
+    by_contents = (each for each in texts[:-1] if re.match(each.signature, start))
+    by_name = (each for each in texts if file.suffix in each.suffixes)
+    return next(by_contents, None) or next(by_name, FORMATS[-1])

@@ -10,7 +10,7 @@ from nearkin.inputs.columns.date_formats import split_zone
 from nearkin.inputs.columns.names import fields_named, has_text, recognise
 from nearkin.inputs.errors import InputError, MissingColumnError, quoted
 from nearkin.inputs.options import InputOptions
-from nearkin.inputs.tables import BLOCK_ROWS, BLOCK_SIZE, Block, Table
+from nearkin.inputs.tables import BLOCK_ROWS, BLOCK_SIZE, CELL_SIZE, Block, Table
 
 Line = tuple[int, list[Any], int]
 """A row's number, its cells ("" where empty), and its size in characters."""
@@ -67,6 +67,7 @@ def grid_blocks(table: Table, lines: Iterator[Line], header_at: int) -> Iterator
             f"{table.reading.source} has no header: it starts with {quoted(_words(header))}. "
             "Add a first row that names the columns, such as id,title,text."
         )
+    table.check_width(len(header))
     keys = [table.column(str(name)) if name != "" else "" for name in header]
     width, named = len(keys), max((index for index, key in enumerate(keys, 1) if key), default=0)
     table.last_column = keys[-1]
@@ -85,12 +86,12 @@ def grid_blocks(table: Table, lines: Iterator[Line], header_at: int) -> Iterator
             continue
         places.append(number)
         rows.append(cells)
-        total += size + 8 * width
+        total += size + CELL_SIZE * width
         if len(rows) >= BLOCK_ROWS or total >= BLOCK_SIZE:
-            yield Block(places, _columns(table, keys, rows))
+            yield Block(places, _columns(table, keys, rows), total)
             places, rows, total = [], [], 0
     if rows:
-        yield Block(places, _columns(table, keys, rows))
+        yield Block(places, _columns(table, keys, rows), total)
 
 
 def _width_fault(found: int, width: int) -> str:

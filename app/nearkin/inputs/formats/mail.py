@@ -3,21 +3,26 @@
 import re
 from collections.abc import Iterator, Sequence
 from datetime import UTC
-from email.message import Message
 from typing import Any, NamedTuple
 
 from nearkin.documents import dates
 from nearkin.inputs import messages
+from nearkin.inputs.formats.mime import load_message
 from nearkin.inputs.options import InputOptions
 from nearkin.inputs.reading import Reading
 from nearkin.inputs.sources import File
-from nearkin.inputs.tables import Table, record_blocks
+from nearkin.inputs.tables import Records, Table, record_blocks
 
-SEPARATOR = re.compile(rb"(?:\xef\xbb\xbf)?From (?:\S* .*\d:\d\d.*|\S*@\S*|-|MAILER-DAEMON) *\r?\n")
+_SEPARATOR = re.compile(rb"(?:\xef\xbb\xbf)?From (?:\S* .*\d:\d\d.*|\S*@\S*|-|MAILER-DAEMON) *\r?\n")
 """The line that starts a message in an mbox. A sentence that starts with "From" is no such line."""
 
 _LABELS = {"id": "Message-ID", "title": "Subject", "text": "first message", "answer": "replies", "date": "Date"}
 _HEADER = re.compile(rb"[\w-]+:")
+_LONGEST_SEPARATOR = 400
+_ROWS_PER_MESSAGE = 4
+"""A message costs about as much as this many rows of a table."""
+# A mailing list puts its name in brackets before the subject, and before or after a reply's "Re:".
+_LIST_TAG = re.compile(r"\[[^\[\]]{1,60}\] *(?=(?:re|aw): )", re.IGNORECASE)
 _REPLY_PREFIX = re.compile(r"(?:(?:re|aw|ats|отв|ответ)(?:\[\d+\])?: *)+", re.IGNORECASE)
 
 
@@ -38,18 +43,23 @@ def mail_table(source: str, files: Sequence[File], options: InputOptions) -> Tab
     return table
 
 
-def _records(files: Sequence[File], table: Table, encoding: str | None) -> Iterator[tuple[str, dict[str, Any], int]]:
+def _records(files: Sequence[File], table: Table, encoding: str | None) -> Records:
     entries = []
     for file in files:
         if file.cut_at:
             table.reading.reject(f"{file.member}, line {file.cut_at}", "the compressed file is truncated")
-        for number, (start, end) in enumerate(_spans(file), 1):
+        spans = []
+        for span in _spans(file):
+            file.budget.spend("rows", _ROWS_PER_MESSAGE)
+            spans.append(span)
+        for number, (start, end) in enumerate(spans, 1):
             place = f"{file.member}, message {number}" if len(files) > 1 else f"message {number}"
-            message = _load(file, start, end)
-            if message.keys():
-                entries.append(_Entry(file, start, end, place, messages.headers(message, encoding)))
+            try:
+                mail = messages.headers(load_message(file, start, end), encoding)
+            except (ValueError, RecursionError) as error:
+                table.reading.reject(place, str(error))
             else:
-                table.reading.reject(place, "it has no mail headers")
+                entries.append(_Entry(file, start, end, place, mail))
     threads = _threads(entries)
     table.reading.notes.append(f"Messages: {len(entries):,}. Threads: {len(threads):,}.")
     for index, thread in enumerate(threads):
@@ -64,7 +74,7 @@ def _records(files: Sequence[File], table: Table, encoding: str | None) -> Itera
 
 def _spans(file: File) -> Iterator[tuple[int, int]]:
     """The byte range of each message."""
-    if not SEPARATOR.match(file.head().lstrip()):
+    if file.is_compound or not _SEPARATOR.match(file.head().lstrip()):
         yield 0, file.path.stat().st_size
         return
     start, position, separator = None, 0, None
@@ -74,17 +84,9 @@ def _spans(file: File) -> Iterator[tuple[int, int]]:
                 if start is not None:
                     yield start, separator
                 start = position
-            separator = position if SEPARATOR.match(line) else None
+            separator = position if _SEPARATOR.match(line[:_LONGEST_SEPARATOR]) else None
             position += len(line)
     yield start or 0, position
-
-
-def _load(file: File, start: int, end: int) -> Message:
-    with file.path.open("rb") as stream:
-        stream.seek(start)
-        data = stream.read(end - start)
-    # An mbox writes ">From " for a line of text that starts with "From ".
-    return messages.parse(re.sub(rb"(?m)^>(>*From )", rb"\1", data) if start else data)
 
 
 def _threads(entries: list[_Entry]) -> list[list[_Entry]]:
@@ -105,12 +107,13 @@ def _threads(entries: list[_Entry]) -> list[list[_Entry]]:
     for entry in entries:
         mail, key = entry.mail, key_of(entry)
         parents = mail.parents
-        if not (prefix := _REPLY_PREFIX.match(mail.subject)):
+        tag = _LIST_TAG.match(mail.subject)
+        if not (prefix := _REPLY_PREFIX.match(mail.subject, tag.end() if tag else 0)):
             asked[mail.subject.casefold(), mail.sender] = key
         elif not parents:
             # With no references, "Re:" answers the latest message of that subject from one of the people involved.
-            subject = mail.subject[prefix.end() :].casefold()
-            people = [*re.findall(r"[^\s<>,]+@[^\s<>,]+", mail.recipients.lower()), mail.sender]
+            subject = (mail.subject[: prefix.start()] + mail.subject[prefix.end() :]).casefold()
+            people = [*(word for word in re.split(r"[\s<>,]+", mail.recipients.lower()) if "@" in word), mail.sender]
             parents = [asked[subject, person] for person in people if (subject, person) in asked][:1]
         for parent in parents:
             links[root(key)] = root(parent)
@@ -131,11 +134,11 @@ def _root_first(thread: list[_Entry]) -> list[_Entry]:
 
 def _ticket(thread: list[_Entry], encoding: str | None) -> dict[str, Any]:
     first, *later = thread
-    opening = _load(first.file, first.start, first.end)
+    opening = load_message(first.file, first.start, first.end)
     answers: list[str] = []
     follow_ups: list[str] = []
     for entry in later:
-        words = messages.body(_load(entry.file, entry.start, entry.end), encoding, reply=True)
+        words = messages.body(load_message(entry.file, entry.start, entry.end), encoding, reply=True)
         answering = not entry.mail.automatic and not (entry.mail.sender and entry.mail.sender == first.mail.sender)
         if words:
             (answers if answering else follow_ups).append(words)

@@ -1,23 +1,20 @@
 """Text, Markdown and HTML files, each of which is one document."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-import yaml
-
 from nearkin.inputs.columns.names import fields_named
-from nearkin.inputs.decoding import detect, open_text, sample
+from nearkin.inputs.decoding import detect, note_doubt, open_text, sample
+from nearkin.inputs.limits import MAX_ROW_SIZE, MB
 from nearkin.inputs.markup import read_html
 from nearkin.inputs.options import InputOptions
 from nearkin.inputs.reading import Reading
 from nearkin.inputs.sources import File
-from nearkin.inputs.tables import MAX_ROW_SIZE, Table, record_blocks
+from nearkin.inputs.tables import Records, Table, record_blocks
 
-MARKDOWN = (".md", ".markdown")
-HTML = (".html", ".htm", ".xhtml")
-SUFFIXES = (".txt", ".text", ".rst", *MARKDOWN, *HTML)
-
+_MARKDOWN = (".md", ".markdown")
+_HTML = (".html", ".htm", ".xhtml")
 _LABELS = {"id": "path", "title": "heading or file name", "text": "contents"}
 _FRONT_MATTER = re.compile(r"---\n(.{0,20000}?)\n---\n", re.DOTALL)
 _HEADING = re.compile(r"\s*+(?:# ++(.+)|(.+)\n=+ *)(?:\n|$)")
@@ -30,14 +27,15 @@ def pages_table(source: str, files: Sequence[File], options: InputOptions) -> Ta
     return table
 
 
-def _records(files: Sequence[File], table: Table, options: InputOptions) -> Iterator[tuple[str, dict[str, Any], int]]:
+def _records(files: Sequence[File], table: Table, options: InputOptions) -> Records:
     reading, encodings = table.reading, set()
     for index, file in enumerate(files):
         table.done, place = index / len(files), str(file.member)
         if file.cut_at or file.path.stat().st_size > MAX_ROW_SIZE:
-            reading.reject(place, "it is truncated" if file.cut_at else f"it is past {MAX_ROW_SIZE // 2**20} MB")
+            reading.reject(place, "it is truncated" if file.cut_at else f"it is past {MAX_ROW_SIZE // MB} MB")
             continue
-        encoding = options.encoding or detect(sample(file.path))
+        data = sample(file.path)
+        encoding = options.encoding or detect(data)
         if encoding is None:
             reading.reject(place, "it is not text")
             continue
@@ -46,17 +44,24 @@ def _records(files: Sequence[File], table: Table, options: InputOptions) -> Iter
         if "\udcff" in text:
             reading.reject(place, f"it is not {encoding}; name its encoding with --encoding")
             continue
+        if not options.encoding and encoding not in encodings:
+            note_doubt(reading, data, encoding)
         encodings.add(encoding)
-        yield place, _record(file, text, options), len(text)
+        try:
+            record = _record(file, text, options)
+        except ValueError as error:
+            reading.reject(place, str(error))
+        else:
+            yield place, record, len(text)
     reading.encoding = ", ".join(sorted(encodings)) or None
 
 
 def _record(file: File, text: str, options: InputOptions) -> dict[str, Any]:
     title = ""
     front: dict[str, Any] = {}
-    if file.suffix in HTML:
+    if file.suffix in _HTML:
         title, text = read_html(text)
-    elif file.suffix in MARKDOWN:
+    elif file.suffix in _MARKDOWN:
         front, text = _front_matter(text)
         title = front.pop("title", "")
         if not title and (heading := _HEADING.match(text)):
@@ -73,6 +78,8 @@ def _record(file: File, text: str, options: InputOptions) -> dict[str, Any]:
 
 def _front_matter(text: str) -> tuple[dict[str, Any], str]:
     """A Markdown file's leading YAML, and the rest. Unless it is only words and lists, it stays in the text."""
+    import yaml
+
     found = _FRONT_MATTER.match(text)
     try:
         front = yaml.load(found[1], yaml.BaseLoader) if found else None

@@ -8,26 +8,24 @@ from datetime import date, datetime
 from itertools import islice
 from typing import Any
 
-from python_calamine import (
-    CalamineError,
-    CalamineSheet,
-    CalamineWorkbook,
-    PasswordError,
-    SheetTypeEnum,
-    SheetVisibleEnum,
-)
+from python_calamine import CalamineError, CalamineSheet, PasswordError
 
 from nearkin.inputs.columns.number_formats import int_if_whole
 from nearkin.inputs.errors import InputError, listed, quoted
 from nearkin.inputs.formats.grid import HEADER_ROWS, Line, find_header, grid_blocks
 from nearkin.inputs.formats.nested import as_json
+from nearkin.inputs.formats.workbook_loading import fits_in_memory, load_sheets
+from nearkin.inputs.limits import MB
 from nearkin.inputs.options import InputOptions
 from nearkin.inputs.reading import Reading
 from nearkin.inputs.sources import File
-from nearkin.inputs.tables import Table
+from nearkin.inputs.tables import CELL_SIZE, Table
+
+_LEAST_MEMORY = 320 * MB
+_MEMORY_RATIO = 100
 
 
-def workbook_tables(file: File, options: InputOptions) -> Iterator[Table]:
+def read(file: File, options: InputOptions) -> Iterator[Table]:
     """A table for the sheet that `--sheet` names, or else for each visible sheet that holds documents."""
     sheets, names = _load(file, options)
     headers = {name: _header(sheet, options) for name, sheet in sheets.items()}
@@ -39,27 +37,33 @@ def workbook_tables(file: File, options: InputOptions) -> Iterator[Table]:
         table = Table(Reading(source, "Excel", skip_bad_rows=options.skip_bad_rows))
         if name == chosen[0] and (left := [other for other in names if other not in chosen]):
             table.reading.notes.append(f"Sheets not read: {listed(left)}. Name one with --sheet to read it.")
-        table.blocks = grid_blocks(table, _lines(sheets[name], _paddings(file, name), table), headers[name][0])
+        table.blocks = grid_blocks(table, _lines(sheets[name], _paddings(file, sheets[name]), table), headers[name][0])
         yield table
 
 
 def _load(file: File, options: InputOptions) -> tuple[dict[str, CalamineSheet], list[str]]:
     """The sheets to choose from, and the names of all."""
+    memory = _LEAST_MEMORY + _MEMORY_RATIO * file.budget.size
+    too_large = InputError(
+        f"{file.name} is damaged, or expands past the limit for a workbook of its size, {memory // MB:,} MB. "
+        "A cell far from the table can cause that: Ctrl+End goes to the last one. Delete it, or save as CSV."
+    )
+    if not fits_in_memory(file.path, options.sheet, memory):
+        raise too_large
     try:
-        with file.path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
-            found = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-            names = [sheet.name for sheet in found]
-            if options.sheet is None:
-                wanted = [sheet.name for sheet in found if sheet.visible == SheetVisibleEnum.Visible]
-            elif not (wanted := [name for name in names if name.casefold() == options.sheet.casefold()]):
-                raise InputError(f"{file.name} has no sheet {quoted(options.sheet)}. Its sheets are {listed(names)}.")
-            sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in wanted}
+        sheets, names = load_sheets(file.path, options.sheet)
     except PasswordError:
         raise InputError(f"{file.name} is protected by a password. Save a copy without one.") from None
     except CalamineError as error:
+        if "limit exceeded" in str(error):
+            raise too_large from None
         raise InputError(
             f"{file.name} is not a workbook, or is damaged ({error}). Save it again as .xlsx or CSV."
         ) from None
+    if options.sheet and not sheets:
+        raise InputError(f"{file.name} has no sheet {quoted(options.sheet)}. Its sheets are {listed(names)}.")
+    for sheet in sheets.values():
+        file.budget.check("characters", (sheet.total_height + 1) * sheet.width * CELL_SIZE)
     return {name: sheet for name, sheet in sheets.items() if sheet.start is not None}, names
 
 
@@ -77,7 +81,7 @@ def _lines(sheet: CalamineSheet, paddings: dict[tuple[int, int], int], table: Ta
     last_column = (sheet.end or (0, 0))[1]
     for number, row in enumerate(sheet.iter_rows(), 1):
         cells: list[Any] = []
-        for index, cell in enumerate(row):
+        for index, cell in enumerate(row if row.count("") < len(row) else ()):
             if isinstance(cell, str):
                 cells.append(cell.strip().replace("\r\n", "\n"))
             elif isinstance(cell, float):
@@ -89,7 +93,7 @@ def _lines(sheet: CalamineSheet, paddings: dict[tuple[int, int], int], table: Ta
         yield number, cells, sum(len(cell) for cell in cells if isinstance(cell, str))
 
 
-def _paddings(file: File, sheet: str) -> dict[tuple[int, int], int]:
+def _paddings(file: File, sheet: CalamineSheet) -> dict[tuple[int, int], int]:
     """The width of each number that is shown with leading zeros, by row and column from 1.
 
     calamine does not give number formats. openpyxl does, ten times slower, so it reads only a book that has such a one.
@@ -101,10 +105,13 @@ def _paddings(file: File, sheet: str) -> dict[tuple[int, int], int]:
             return {}
     from openpyxl import load_workbook
 
+    last_row, last_column = sheet.end or (0, 0)
     with file.path.open("rb") as stream, warnings.catch_warnings(action="ignore"):
         return {
             (cell.row, cell.column): len(cell.number_format)
-            for row in load_workbook(stream, read_only=True, data_only=True)[sheet].iter_rows()
+            for row in load_workbook(stream, read_only=True, data_only=True)[sheet.name].iter_rows(
+                1, last_row + 1, 1, last_column + 1
+            )
             for cell in row
             if cell.value is not None and cell.row and cell.column and re.fullmatch("00+", cell.number_format)
         }

@@ -1,0 +1,47 @@
+"""The JSON export of Telegram Desktop, of one chat or of a whole account."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from nearkin.inputs.products.adapted import Adapted
+from nearkin.inputs.tables import Record
+
+CHAT_LISTS = ("chats.list.item", "left_chats.list.item")
+"""The ijson prefixes of the chats in the export of a whole account."""
+
+
+def from_message(message: Record) -> Adapted | None:
+    """Formatted text is a list of strings and objects, which `text_entities` repeats."""
+    text = message.get("text")
+    if message["type"] not in ("message", "service") or not (isinstance(text, list) or "text_entities" in message):
+        return None
+    record = {key: value for key, value in message.items() if key not in ("text_entities", "date_unixtime")}
+    if isinstance(text, list):
+        record["text"] = "".join(str(piece.get("text", "") if isinstance(piece, dict) else piece) for piece in text)
+    if "title" in record:
+        # It is the name of a song, or the chat's new name.
+        record["attachment.title"] = record.pop("title")
+    if "date_unixtime" in message:
+        # `date` is in the exporting computer's time zone, which the file does not name.
+        record["date"] = message["date_unixtime"]
+    return Adapted(record)
+
+
+def chat_of_each_message(events: Iterable[tuple[str, str, Any]], messages: str) -> Iterator[Record]:
+    """The id and the name of the chat, once for each value at the prefix `messages`."""
+    chats = messages.removesuffix(".messages.item")
+    chat: Record = {}
+    for prefix, event, value in events:
+        if prefix == messages and event not in ("map_key", "end_map", "end_array"):
+            yield chat
+        elif prefix == chats and event == "start_map":
+            chat = {}
+        elif prefix in (f"{chats}.id", f"{chats}.name"):
+            chat[prefix.rpartition(".")[2]] = value
+
+
+def in_chat(message: Any, chat: Record) -> Any:
+    """A message with an id that is unique in the account. Telegram's own start again in each channel."""
+    if not isinstance(message, dict):
+        return message
+    return message | {"id": f"{chat.get('id')}/{message.get('id')}", "chat": chat.get("name")}
