@@ -11,6 +11,7 @@ from zoneinfo import ZoneInfo
 import orjson
 
 from nearkin.documents import dates
+from nearkin.documents.tags import with_tags
 from nearkin_engine.records import ANSWER_FIELD as ANSWER_FIELD
 from nearkin_engine.records import DATE_FIELD as DATE_FIELD
 from nearkin_engine.records import DAYS as DAYS
@@ -35,7 +36,7 @@ def fields_of(
 ) -> dict[str, tuple[Value, ...]]:
     """A document's fields. Null, blank text and an empty list count as no value."""
     fields = {DATE_FIELD: _read_text(when, zone)[1]} if when else {}
-    named = [(METADATA_PREFIX + key, value) for key, value in metadata.items()]
+    named = [(METADATA_PREFIX + key, with_tags(key, metadata)) for key in metadata]
     for field, value in [(ANSWER_FIELD, answer), *named] if answer else named:
         values, times = _read(value, zone)
         if values:
