@@ -1,6 +1,5 @@
 """The pretrained channel during a build: no document is put through the model twice."""
 
-import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -12,7 +11,7 @@ from numpy.typing import NDArray
 
 from nearkin_engine.builds.build import Build
 from nearkin_engine.corpus.reading import SHORTEST_CUT
-from nearkin_engine.encoders import pretrained
+from nearkin_engine.encoders import pinning, pretrained
 from nearkin_engine.model.model import PRETRAINED_FOLDER
 from nearkin_engine.numeric.parallel import map_ahead
 from nearkin_engine.options import BuildOptions
@@ -63,12 +62,10 @@ class Embeddings:
             return
         target = self._folder = folder / PRETRAINED_FOLDER
         if previous and _same_encoder(previous, options, languages):
-            target.mkdir()
-            for path in (previous.folder / PRETRAINED_FOLDER).iterdir():
-                os.link(path, target / path.name)
-            self._previous = previous.segment
+            if pinning.pin_again(options.encoder, languages, previous.folder / PRETRAINED_FOLDER, target):
+                self._previous = previous.segment
         else:
-            pretrained.pin(options.encoder, languages, target)
+            pinning.pin(options.encoder, languages, target)
         self.sentences = pretrained.SentenceEncoder(target)
 
     def __call__(self, records: Sequence[Record], remember: bool = False) -> NDArray[np.int8]:
@@ -120,6 +117,6 @@ def _same_encoder(previous: Build, options: BuildOptions, languages: Sequence[st
     return (
         old.options.encoder is not None
         and options.encoder is not None
-        and pretrained.resolve(old.options.encoder, old.languages) == pretrained.resolve(options.encoder, languages)
+        and pinning.resolve(old.options.encoder, old.languages) == pinning.resolve(options.encoder, languages)
         and old.options.strip_markup == options.strip_markup
     )

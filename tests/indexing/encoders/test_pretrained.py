@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from nearkin_engine.builds.build import Build
-from nearkin_engine.encoders.pretrained import SentenceEncoder, pin
+from nearkin_engine.encoders.pinning import pin
+from nearkin_engine.encoders.pretrained import SentenceEncoder, recipe_in
 from nearkin_engine.errors import InvalidOptionError
 from nearkin_engine.records import Record
 from nearkin_engine.results import Query
@@ -61,7 +62,7 @@ def test_retraining_encodes_only_changed_documents(built, build_with, monkeypatc
 )
 def test_the_models_own_pooling_and_length_are_followed(built, tmp_path, pooling):
     pin(source_like(built, tmp_path / "source", pooling=pooling), ["en"], tmp_path / "pinned")
-    assert json.loads((tmp_path / "pinned" / "recipe.json").read_text()) == {"pooling": "cls", "window": 16}
+    assert (recipe_in(tmp_path / "pinned").pooling, recipe_in(tmp_path / "pinned").window) == ("cls", 16)
     text = [("", "the printer jams")]
     assert (SentenceEncoder(tmp_path / "pinned")(text) @ built.model.encoder.sentences(text).T).item() < 0.9
 
@@ -74,5 +75,5 @@ def test_a_folder_without_a_network_says_how_to_get_one(tmp_path):
 def test_a_stored_document_is_not_encoded_again(built, monkeypatch):
     searcher, first = Searcher(built), RECORDS[0]
     by_text = searcher.search(Query(text=first.text, exclude_ids=(first.id,))).hits
-    monkeypatch.delattr(SentenceEncoder, "__call__")
+    monkeypatch.delattr(SentenceEncoder, "_run")
     assert searcher.search(Query(text=first.text, stored_id=first.id)).hits == by_text != []
