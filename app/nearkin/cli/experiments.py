@@ -11,6 +11,7 @@ from nearkin.cli.terminal import note, say
 from nearkin.errors import UsageError
 from nearkin.operations import experiments
 from nearkin.report import findings
+from nearkin.report.replay import lines as replay_lines
 from nearkin_engine.evaluation.plans import EvaluationPlan, Grid, TuningPlan, options_for
 from nearkin_engine.options import BuildOptions, RequestOptions
 
@@ -31,14 +32,28 @@ def evaluate(
     given: dict[str, Any],
     overrides: dict[str, Any],
     label_field: LabelField = None,
+    replay: Annotated[
+        bool, typer.Option("--replay", help="Go through the history in order of date, and judge each decision.")
+    ] = False,
     collection: CollectionName = None,
     as_json: AsJson = False,
 ) -> None:
     """Score the collection's settings beside TF-IDF, LSA and Doc2Vec. Build options apply to this run alone."""
     plan = calls.validated(EvaluationPlan, given)
+    if replay and (unused := given.keys() - {"max_documents"}):
+        raise UsageError(f"--{min(unused).replace('_', '-')} has no effect with --replay.")
     with calls.existing_database() as database:
         chosen = calls.choose(database, collection)
         options = calls.validated(BuildOptions, experiments.options_of(chosen).model_dump() | overrides)
+        if replay:
+            with terminal.progress() as report:
+                progress = partial(report, "Replaying")
+                replayed = experiments.replay(database, chosen, options, label_field, plan.max_documents, progress)
+            if as_json:
+                terminal.emit_json(replayed)
+            else:
+                say(*replay_lines(replayed))
+            return
         dataset = experiments.draw(database, chosen, label_field, plan.max_documents, options.seed)
 
     from nearkin_engine.evaluation import comparison

@@ -4,12 +4,11 @@ import time
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-import numpy as np
 import orjson
 from pydantic import ValidationError
 
 from nearkin import limits
-from nearkin.documents.fields import DATE_FIELD, fields_of
+from nearkin.documents.fields import fields_of
 from nearkin.errors import ServiceError, UsageError, invalid, problem_of
 from nearkin.operations import predictions
 from nearkin.operations.predictions import Predictions
@@ -17,7 +16,7 @@ from nearkin.schemas.similar import SimilarRequest
 from nearkin.search.live import Head, LiveCollection
 from nearkin.store import collections, documents, hits
 from nearkin.store.statements import Row
-from nearkin_engine.decisions.times import seconds_of
+from nearkin_engine.decisions.times import moment_of
 from nearkin_engine.results import Hit, Passage, Query
 from nearkin_engine.search.searcher import Result
 
@@ -120,7 +119,7 @@ def _query(live: LiveCollection, request: SimilarRequest) -> Query:
         _, title, text, _, written, _ = documents.get(live.database, live.collection_id, request.id)
     moment = None
     if (request.half_life or request.mode != "related") and (when := request.date or written):
-        moment = seconds_of(np.array(fields_of(None, when, {}, live.zone)[DATE_FIELD])).item()
+        moment = moment_of(fields_of(None, when, {}, live.zone))
     return Query(
         title=title.replace("\0", "") if title else "",
         text=text.replace("\0", "") if text else "",

@@ -45,6 +45,9 @@ class Decider:
             return self.searcher.search(query)
         result = self.searcher.search(query, ranking)
         for hit in result.hits:
+            if query.mode == "duplicate" and hit.duplicate_probability is None:
+                # The query is this document's id.
+                hit.duplicate_probability = 1.0
             if hit.reasons:
                 hit.reasons = _rescaled(
                     hit.reasons, hit.score, self.duplication.dense if query.mode == "duplicate" else 1

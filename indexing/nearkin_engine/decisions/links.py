@@ -13,9 +13,9 @@ from nearkin_engine.corpus.reading import batches, draw
 from nearkin_engine.decisions.labels import having, labels_of, reading_order
 from nearkin_engine.decisions.ranking import circumstances
 from nearkin_engine.decisions.scoring import BACKGROUND_RANK, Duplication, evidence
-from nearkin_engine.decisions.times import DAY, seconds_of, within
+from nearkin_engine.decisions.times import DAY, moment_of, within
 from nearkin_engine.numeric.arrays import Array, Mask
-from nearkin_engine.records import DATE_FIELD, METADATA_PREFIX, Corpus, Record
+from nearkin_engine.records import METADATA_PREFIX, Corpus, Record
 from nearkin_engine.results import DuplicateReport
 from nearkin_engine.search.snapshot import Snapshot
 from nearkin_engine.vectors.vectors import Vectors
@@ -111,10 +111,10 @@ def fit_to_links(
 def _case(record: Record, snapshot: Snapshot, families: dict[str, int]) -> _Case | None:
     """Candidates are the best matches and the best recent ones, less those written after the document."""
     model, default = snapshot.model, Duplication()
-    _, vector = model.encode_query((record.title, record.text), pretrained=snapshot.pretrained_of(record.id))
+    vector = model.read_query((record.title, record.text), pretrained=snapshot.pretrained_of(record.id)).vector
     if vector.is_blank:
         return None
-    moment = float(seconds_of(np.array(record.fields.get(DATE_FIELD) or [np.nan]))[0])
+    moment = moment_of(record.fields)
     periods = [()]
     if not np.isnan(moment):
         periods = [(within(moment - days * DAY / 2, days / 2 + 1e-6),) for days in (40_000, _RECENT_DAYS)]
@@ -128,7 +128,7 @@ def _case(record: Record, snapshot: Snapshot, families: dict[str, int]) -> _Case
     whole, lessened = (np.add(*rows.vectors.products(each)).T for each in (vector, searched))
     dense = (whole - lessened) / (1 - default.dense)
     right = np.array([families.get(id) == family for id in ids])
-    return _Case(vector, dense, whole - dense, *circumstances(rows, moment), right)
+    return _Case(vector, dense, whole - dense, *circumstances(rows, np.array([moment])), right)
 
 
 def _best_ranking(cases: list[_Case]) -> Duplication:

@@ -1,5 +1,6 @@
 """Ranks by a scoring that depends on time, with an index that knows only dot products."""
 
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -30,7 +31,12 @@ class TimedRanking:
     def __call__(self, snapshot: Snapshot, vector: Vectors, query: Query, k: int) -> list[Hit]:
         if vector.is_blank:
             return []
-        hits = (self._exact if query.exact else self._indexed)(snapshot, vector, query, max(k, BACKGROUND_RANK))
+        wanted = max(k, BACKGROUND_RANK)
+        if query.exact:
+            blocks, moments = snapshot.blocks(query.conditions), np.array([self.moment])
+            (hits,) = exact_ranking(blocks, self.scoring, vector, moments, wanted, [frozenset(query.excluded)])
+        else:
+            hits = self._indexed(snapshot, vector, query, wanted)
         if hits and isinstance(self.scoring, Duplication):
             (probabilities,) = self.scoring.probabilities(np.array([[hit.score for hit in hits]]))
             for hit, probability in zip(hits, probabilities.round(4).tolist(), strict=True):
@@ -50,7 +56,10 @@ class TimedRanking:
             if new := [hit for hit in hits if hit.id not in seen]:
                 seen.update(hit.id for hit in new)
                 rows = snapshot.rows_of([hit.id for hit in new])
-                scores = self._scores(np.array([hit.score for hit in new]), vector, rows) / SCORE_UNIT
+                products = np.array([[hit.score for hit in new]])
+                (scores,) = self.scoring.scores(products, vector, *circumstances(rows, np.array([self.moment]))).round(
+                    6
+                )
                 rescored = [replace(hit, score=score) for hit, score in zip(new, scores.tolist(), strict=True)]
                 best = best_hits(best + rescored, k)
             if len(hits) < wanted:
@@ -67,27 +76,34 @@ class TimedRanking:
                 wanted *= _GROWTH
         return best
 
-    def _exact(self, snapshot: Snapshot, vector: Vectors, query: Query, k: int) -> list[Hit]:
-        """Scores every allowed document, from the products that scikit-learn's exact search starts from."""
-        searched, excluded = self.scoring.searched(vector), frozenset(query.excluded)
-        best: list[Hit] = []
-        for block in snapshot.blocks(query.conditions):
-            dense, sparse = (part[:, 0] for part in block.vectors.products(searched))
-            products = np.minimum(1, (dense + sparse).round(6))
-            scores = self._scores(products, vector, block)
-            (rows,) = ((products > 0) | (sparse > 0)).nonzero()
-            if len(rows) > (wanted := k + len(excluded)):
-                rows = rows[scores[rows] >= np.partition(scores[rows], -wanted)[-wanted]]
-            best = best_hits(best + [hit for hit in block.hits(rows, scores[rows]) if hit.id not in excluded], k)
-        return best
 
-    def _scores(self, products: Array, vector: Vectors, rows: Rows) -> Array:
-        """In SCORE_UNITs."""
-        scores = self.scoring.scores(products[None], vector, *circumstances(rows, self.moment))
-        return np.asarray(np.rint(scores[0] * SCORE_UNIT), np.int64)
+def exact_ranking(
+    blocks: Iterable[Rows],
+    scoring: Scoring,
+    queries: Vectors,
+    moments: Array,
+    k: int,
+    excluded: Sequence[Collection[str]],
+) -> list[list[Hit]]:
+    """For each query, the best `k` of all rows, less its `excluded` ids. It uses neither an index nor the kernels."""
+    searched = scoring.searched(queries)
+    best: list[list[Hit]] = [[] for _ in excluded]
+    for block in blocks:
+        dense, sparse = (part.T for part in block.vectors.products(searched))
+        products = np.minimum(1, (dense + sparse).round(6))
+        scores = np.rint(scoring.scores(products, queries, *circumstances(block, moments)) * SCORE_UNIT).astype(
+            np.int64
+        )
+        for query, (own, passed_over) in enumerate(zip(scores, excluded, strict=True)):
+            (rows,) = ((products[query] > 0) | (sparse[query] > 0)).nonzero()
+            if len(rows) > (wanted := k + len(passed_over)):
+                rows = rows[own[rows] >= np.partition(own[rows], -wanted)[-wanted]]
+            found = (hit for hit in block.hits(rows, own[rows]) if hit.id not in passed_over)
+            best[query] = best_hits([*best[query], *found], k)
+    return best
 
 
-def circumstances(rows: Rows, moment: float) -> tuple[Array, Array]:
-    """The `days` and `lengths` of a `Scoring`, for one query."""
-    days = np.abs(seconds_of(single_keys(rows.fields, DATE_FIELD)) - moment) / DAY
-    return days[None], np.diff(rows.vectors.offsets)[None]
+def circumstances(rows: Rows, moments: Array) -> tuple[Array, Array]:
+    """The `days` and `lengths` of a `Scoring`, for queries with these dates in epoch seconds."""
+    days = np.abs(seconds_of(single_keys(rows.fields, DATE_FIELD)) - moments[:, None]) / DAY
+    return days, np.diff(rows.vectors.offsets)[None]
