@@ -1,12 +1,15 @@
 # Every step of docs/scaling.md on one host. Put POSTGRES_PASSWORD, S3_SECRET_KEY and QDRANT_API_KEY in .env first.
 name: nearkin-scale
 
+# `api` builds the image for all. It runs under any user id, and writes only to /data and /tmp.
 x-image: &image
-  build:
-    context: .
-    args:
-      EXTRAS: postgres,pretrained,s3,dask,qdrant
   image: nearkin:scale
+  pull_policy: never
+  user: ${NEARKIN_USER:-10001}
+  read_only: true
+  tmpfs: [/tmp]
+  cap_drop: [ALL]
+  security_opt: [no-new-privileges:true]
   restart: unless-stopped
 
 x-settings: &settings
@@ -49,6 +52,11 @@ services:
 
   api:
     <<: *image
+    build:
+      context: .
+      args:
+        EXTRAS: postgres,pretrained,s3,dask,qdrant
+    pull_policy: build
     environment:
       <<: *settings
       NEARKIN_BUILD_PROCESSES: "0"

@@ -1,7 +1,12 @@
 # Put POSTGRES_PASSWORD in .env first. docs/operations.md has the steps.
 x-nearkin: &nearkin
-  build: .
   image: nearkin:local
+  # The image runs under any user id, and writes only to /data and /tmp.
+  user: ${NEARKIN_USER:-10001}
+  read_only: true
+  tmpfs: [/tmp]
+  cap_drop: [ALL]
+  security_opt: [no-new-privileges:true]
   environment:
     NEARKIN_DATABASE_URL: postgresql://nearkin@database/nearkin
     PGPASSWORD: ${POSTGRES_PASSWORD:?set POSTGRES_PASSWORD in .env}
@@ -15,6 +20,7 @@ x-nearkin: &nearkin
 services:
   api:
     <<: *nearkin
+    build: .
     ports:
       - 127.0.0.1:8000:8000
     restart: unless-stopped
@@ -23,6 +29,7 @@ services:
   # The nightly job: docker compose run --rm reindex [FILE...] [-c NAME]
   reindex:
     <<: *nearkin
+    pull_policy: never
     profiles: [jobs]
     entrypoint: [nearkin, index]
     command: []

@@ -11,6 +11,8 @@ from nearkin_engine.options import BuildOptions
 from nearkin_engine.search.searcher import Searcher
 from tests.indexing.corpora import sample_tickets
 
+_in_qdrant = []
+
 
 @pytest.fixture(scope="session")
 def build_with(tmp_path_factory):
@@ -19,27 +21,33 @@ def build_with(tmp_path_factory):
     def built(records, previous=None, *, engines=EMBEDDED, **options):
         folder = tmp_path_factory.mktemp("build") / f"test-{secrets.token_hex(6)}"
         keywords = {
-            name: options.pop(name) for name in ("retrain", "recluster", "accept_worse", "progress") if name in options
+            name: options.pop(name)
+            for name in ("retrain", "recluster", "reuse_rows", "accept_worse", "progress")
+            if name in options
         }
         keywords["first_cluster_id"] = previous.manifest.next_cluster_id if previous else 1
         build(MemoryCorpus(records), folder, BuildOptions(**options), previous=previous, engines=engines, **keywords)
         if options.get("ann") == "qdrant":
-            in_qdrant.append((engines.qdrant, folder.name))
+            _in_qdrant.append(folder.name)
         return Build.open(folder, engines)
 
-    in_qdrant = []
-    yield built
-    for server, name in in_qdrant:
-        from nearkin_engine.qdrant.connection import drop
-
-        drop(server, name)
+    return built
 
 
 @pytest.fixture(scope="session")
-def qdrant():
-    """The server that NEARKIN_TEST_QDRANT_URL names, or else the client's local mode."""
-    url = os.environ.get("NEARKIN_TEST_QDRANT_URL", ":memory:")
-    return Engines(qdrant=QdrantServer(url, os.environ.get("NEARKIN_TEST_QDRANT_API_KEY"), shards=2, replicas=2))
+def qdrant(tmp_path_factory):
+    """The server that NEARKIN_TEST_QDRANT_URL names, or else Qdrant's engine in this process."""
+    from nearkin_engine.qdrant import connection
+    from tests.harness.edge import EdgeClient
+
+    url = os.environ.get("NEARKIN_TEST_QDRANT_URL", "edge")
+    client, connect = EdgeClient(tmp_path_factory.mktemp("qdrant")), connection._client
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(connection, "_client", lambda url, key: client if url == "edge" else connect(url, key))
+        engines = Engines(qdrant=QdrantServer(url, os.environ.get("NEARKIN_TEST_QDRANT_API_KEY"), shards=2, replicas=2))
+        yield engines
+        for name in _in_qdrant:
+            connection.drop(engines.qdrant, name)
 
 
 @pytest.fixture(scope="session")

@@ -15,9 +15,9 @@ FILE = Path(__file__).parents[2] / "docker-compose.scale.yml"
 SECRETS = {"POSTGRES_PASSWORD": "one", "S3_SECRET_KEY": "two", "QDRANT_API_KEY": "three"}
 
 
-def read(secrets):
+def read(secrets, file=FILE):
     compose = require(shutil.which("docker-compose"), "docker-compose")
-    command = [compose, "--env-file", os.devnull, "-f", FILE, "config", "--format", "json"]
+    command = [compose, "--env-file", os.devnull, "-f", file, "--profile", "jobs", "config", "--format", "json"]
     return subprocess.run(command, env=secrets, capture_output=True, text=True)
 
 
@@ -35,3 +35,11 @@ def test_its_settings_are_valid_and_only_the_balancer_is_published_on_loopback()
 def test_no_secret_has_a_default(missing):
     done = read({name: value for name, value in SECRETS.items() if name != missing})
     assert done.returncode and f"set {missing} in .env" in done.stderr
+
+
+@pytest.mark.parametrize("file", [FILE, FILE.with_name("docker-compose.yml")], ids=lambda path: path.name)
+def test_the_image_is_built_once_and_runs_read_only_under_the_chosen_user(file):
+    services = json.loads(read(SECRETS | {"NEARKIN_USER": "4242"}, file).stdout)["services"]
+    ours = {name: service for name, service in services.items() if service["image"].startswith("nearkin:")}
+    assert [name for name, service in ours.items() if "build" in service] == ["api"] and len(ours) > 1
+    assert {(service["user"], service["read_only"]) for service in ours.values()} == {("4242", True)}

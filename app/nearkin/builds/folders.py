@@ -1,15 +1,15 @@
 """Where builds are kept. Nothing else in the service knows a build's path.
 
-A process that uses a build holds a shared lock on its folder, and a folder is removed only under the exclusive one.
+A process that uses a build holds a shared lock on its manifest, and a folder is removed only under the exclusive one.
 With a build store, this machine's copies are in `cache/`, and any of them can be fetched again.
 """
 
 import fcntl
-import os
+import mmap
 import shutil
 import weakref
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,7 +17,9 @@ from nearkin.errors import ServiceError
 from nearkin.logs import log
 from nearkin.settings import Settings
 from nearkin.store.builds import BuildRow
+from nearkin.store.locks import try_lock
 from nearkin.store.scratch import scratch_folder
+from nearkin_engine.builds.format import MANIFEST_FILE
 from nearkin_engine.engines import collection_name
 from nearkin_engine.errors import DamagedBuildError, UnavailableError
 
@@ -83,36 +85,38 @@ class BuildFolders:
     def _open(self, build_id: str) -> Build:
         from nearkin_engine.builds.build import Build
 
-        descriptor = self._share(build_id)
-        try:
-            build = Build.open(self._path(build_id), self._settings.engines)
-        except BaseException:
-            os.close(descriptor)
-            raise
-        weakref.finalize(build, os.close, descriptor)
+        with ExitStack() as stack:
+            build = Build.open(stack.enter_context(self.reading(build_id)), self._settings.engines)
+            weakref.finalize(build, stack.pop_all().close)
         return build
 
     @contextmanager
     def reading(self, build_id: str) -> Iterator[Path]:
         """The build's folder, unchecked, which stays until the block ends."""
-        descriptor = self._share(build_id)
+        if self._store and self.must_fetch(build_id):
+            self._fetch(self._store, build_id)
         try:
+            with self._manifest(build_id).open("rb") as file:
+                fcntl.flock(file, fcntl.LOCK_SH)
+                # A mapping keeps the lock after the file is closed. A process may have far more of them than files.
+                lock = mmap.mmap(file.fileno(), 1, access=mmap.ACCESS_READ, trackfd=False)
+        except FileNotFoundError, ValueError:
+            raise DamagedBuildError(
+                f"The folder of build {build_id} is missing, or its {MANIFEST_FILE} is. Check NEARKIN_DATA_DIR and "
+                "NEARKIN_BUILD_STORE, or run `nearkin index` to rebuild."
+            ) from None
+        with lock:
             yield self._path(build_id)
-        finally:
-            os.close(descriptor)
 
     def remove(self, build_id: str, *, force: bool = False) -> bool:
         """Remove this machine's copy, unless it is in use and not forced. Returns whether it is gone."""
-        with suppress(FileNotFoundError):
-            descriptor = os.open(self._path(build_id), os.O_RDONLY)
-            try:
-                if not force:
-                    fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        with ExitStack() as stack:
+            # A build with no manifest is unfinished or lost, and nothing reads it.
+            with suppress(FileNotFoundError):
+                if not force and not try_lock(stack.enter_context(self._manifest(build_id).open("r+b")).fileno()):
+                    return False
+            with suppress(FileNotFoundError):
                 shutil.rmtree(self._path(build_id))
-            except BlockingIOError:
-                return False
-            finally:
-                os.close(descriptor)
         return not self._path(build_id).exists()
 
     def remove_elsewhere(self, row: BuildRow) -> None:
@@ -149,15 +153,5 @@ class BuildFolders:
                 f"Check the free space on the disk of {self._settings.data_dir}."
             ) from None
 
-    def _share(self, build_id: str) -> int:
-        if self._store and self.must_fetch(build_id):
-            self._fetch(self._store, build_id)
-        try:
-            descriptor = os.open(self._path(build_id), os.O_RDONLY)
-        except FileNotFoundError:
-            raise DamagedBuildError(
-                f"The folder of build {build_id} is missing. Check NEARKIN_DATA_DIR and NEARKIN_BUILD_STORE, "
-                "or run `nearkin index` to rebuild."
-            ) from None
-        fcntl.flock(descriptor, fcntl.LOCK_SH)
-        return descriptor
+    def _manifest(self, build_id: str) -> Path:
+        return self._path(build_id) / MANIFEST_FILE

@@ -55,10 +55,11 @@ class BuildStore:
 
     def remove(self, build_id: str) -> None:
         with self._reaching() as store:
-            for name in self._names(store, build_id):
-                # Another machine may be removing it too.
+            while names := self._names(store, build_id):
+                # Another machine may be removing it too, and a file that is already gone ends the call.
                 with suppress(FileNotFoundError):
-                    store.delete(name)
+                    store.delete(names)
+                    return
 
     def _content(self, name: str) -> Iterator[bytes]:
         with self._reaching() as store:

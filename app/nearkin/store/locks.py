@@ -16,7 +16,7 @@ def file_lock(path: Path) -> Iterator[bool]:
     path.parent.mkdir(mode=0o700, exist_ok=True)
     with path.open("ab") as file:
         # A lock on a removed file excludes nobody.
-        held = _try_lock(file.fileno()) and os.fstat(file.fileno()).st_nlink > 0
+        held = try_lock(file.fileno()) and os.fstat(file.fileno()).st_nlink > 0
         try:
             yield held
         finally:
@@ -31,7 +31,7 @@ def folder_lock(folder: Path, deadline: float) -> Iterator[bool]:
     descriptor = os.open(folder, os.O_RDONLY)
     try:
         pause = _FIRST_PAUSE
-        while not (held := _try_lock(descriptor)) and time.monotonic() < deadline:
+        while not (held := try_lock(descriptor)) and time.monotonic() < deadline:
             time.sleep(pause)
             pause = min(2 * pause, _LONGEST_PAUSE)
         yield held
@@ -39,7 +39,8 @@ def folder_lock(folder: Path, deadline: float) -> Iterator[bool]:
         os.close(descriptor)
 
 
-def _try_lock(descriptor: int) -> bool:
+def try_lock(descriptor: int) -> bool:
+    """Try once for an exclusive lock on an open file."""
     try:
         fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:

@@ -1,6 +1,5 @@
 """nmslib's HNSW. It cannot be mapped, so each worker holds a copy of its own."""
 
-import logging
 import math
 import os
 import threading
@@ -16,15 +15,13 @@ from nearkin_engine.numeric.bits import Bits
 from nearkin_engine.numeric.parallel import cores
 from nearkin_engine.segments.rows import Rows
 
-with warnings.catch_warnings():
-    warnings.simplefilter("ignore")
-    import nmslib
-
-logging.getLogger("nmslib").setLevel(logging.WARNING)
-
 
 class NmslibIndex(LibraryIndex):
     def __init__(self) -> None:
+        # The wheel warns on import that it was built without this processor's vector instructions.
+        with warnings.catch_warnings(action="ignore"):
+            import nmslib
+
         self._index: Any = nmslib.init(method="hnsw", space="negdotprod")
         # The search depth is a setting of the index, not of the call.
         self._lock = threading.Lock()

@@ -16,13 +16,6 @@ from nearkin_engine.builds.format import FORMAT
 from nearkin_engine.errors import InvalidOptionError, MissingExtraError, NearkinError, UnavailableError
 from nearkin_engine.numeric.parallel import drawn_ahead
 
-try:
-    import dask
-    import distributed
-except ImportError:
-    raise MissingExtraError("NEARKIN_DASK_SCHEDULER", "dask") from None
-
-
 _CONNECT_SECONDS = 5
 _WORKERLESS_SECONDS = 60
 _SHAPING_LIBRARIES = ("nearkin", "pymorphy3", "PyStemmer", "simplemma")
@@ -78,9 +71,14 @@ def connected(
     address: str, waiting: Callable[[], None], patience: float = _WORKERLESS_SECONDS
 ) -> Iterator[DaskCluster]:
     """When the block ends, the cluster forgets all that it was sent."""
-    # Whatever goes wrong is raised, as one line; Dask would also log it, with its stack.
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
-    with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
+    # Not at the top of the module, since importing them configures logging.
+    try:
+        import dask
+        import distributed
+    except ImportError:
+        raise MissingExtraError("NEARKIN_DASK_SCHEDULER", "dask") from None
+
+    with _unlogged(), dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
         with _translated():
             client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
         with client:
@@ -90,6 +88,18 @@ def connected(
                     if isinstance(answer, ImportError):
                         raise answer
             yield DaskCluster(client, waiting, patience)
+
+
+@contextmanager
+def _unlogged() -> Iterator[None]:
+    """Whatever goes wrong is raised, as one line; Dask would also log it, with its stack."""
+    logger = logging.getLogger("distributed")
+    level = logger.level
+    logger.setLevel(logging.CRITICAL)
+    try:
+        yield
+    finally:
+        logger.setLevel(level)
 
 
 class _Parcel[Tool]:
@@ -128,6 +138,8 @@ def _run[Tool, Item, Result](function: Callable[[Tool, Item], Result], item: Ite
 
 @contextmanager
 def _translated() -> Iterator[None]:
+    import distributed
+
     try:
         yield
     except distributed.KilledWorker:

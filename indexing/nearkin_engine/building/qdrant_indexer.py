@@ -22,8 +22,9 @@ from nearkin_engine.qdrant.segment import Layout, QdrantSegment
 from nearkin_engine.records import Record
 from nearkin_engine.results import Hit
 from nearkin_engine.retrieval.exact import exact_hits
+from nearkin_engine.retrieval.recall import missed, recall
 from nearkin_engine.segments.rows import Rows
-from nearkin_engine.vectors.vectors import SCORE_UNIT, Vectors
+from nearkin_engine.vectors.vectors import Vectors
 
 _PROBES = 50
 _LEAST_DEPTH, _MOST_DEPTH = 40, 5120
@@ -56,6 +57,7 @@ class QdrantIndexer:
         progress: Progress,
     ) -> Indexed:
         model = encoding.model
+        self._layout = Layout.for_sample(sample, widths=(0, 0), depth=_LEAST_DEPTH)
         probes = long_and_short(sample, model, _PROBES)
         stored = map(self._store, blocks)
         # The exact ranking is made from the blocks as they pass, so that they need not be read back.
@@ -65,41 +67,43 @@ class QdrantIndexer:
             pass
         self._await_indexes(progress)
         segment = QdrantSegment(self._server, self._name, self._layout, model.encoder.known_features)
+        if (held := segment.count(())) != self._documents:
+            raise UnavailableError(f"Qdrant holds {held:,} of the {self._documents:,} documents sent. See its log.")
         target = recall_target(options.recall_target, self._documents)
-        segment, recall = _calibrated(segment, list(zip(probes, truths, strict=True)), target, progress)
-        return Indexed(segment, QDRANT, self._documents, None, recall)
+        segment, reached = _calibrated(segment, list(zip(probes, truths, strict=True)), target, progress)
+        return Indexed(segment, QDRANT, self._documents, None, reached)
 
     def _store(self, rows: Rows) -> Rows:
         with reaching(self._server) as client:
             if not self._documents:
                 self._layout.widths = rows.vectors.dense.shape[1], rows.vectors.pretrained.shape[1]
                 self._create()
-            for column in set(np.unique(rows.fields.columns).tolist()) - self._layout.columns:
-                index = models.FloatIndexParams(type=models.FloatIndexType.FLOAT, on_disk=True)
-                client.create_payload_index(self._name, points.field_name(column), index)
-                self._layout.columns.add(column)
-            for request in _requests(rows):
+            for request in _requests(rows, self._layout):
                 client.upsert(self._name, request)
         self._documents += len(rows)
         return rows
 
     def _create(self) -> None:
         """Only the graph and a byte for each dimension have to be in Qdrant's memory."""
-        dense = models.VectorParams(size=max(1, sum(self._layout.widths)), distance=models.Distance.DOT, on_disk=True)
-        sparse = models.SparseVectorParams(index=models.SparseIndexParams(on_disk=True))
-        in_bytes = models.ScalarQuantizationConfig(type=models.ScalarType.INT8, always_ram=True)
+        cold = models.Memory.COLD
+        dense = models.VectorParams(size=max(1, sum(self._layout.widths)), distance=models.Distance.DOT, memory=cold)
+        sparse = models.SparseVectorParams(index=models.SparseIndexParams(memory=cold))
+        in_bytes = models.ScalarQuantizationConfig(type=models.ScalarType.INT8, memory=models.Memory.PINNED)
         with reaching(self._server) as client:
             client.create_collection(
                 self._name,
                 vectors_config={points.DENSE: dense},
                 sparse_vectors_config={points.SPARSE: sparse},
                 quantization_config=models.ScalarQuantization(scalar=in_bytes),
-                on_disk_payload=True,
+                payload=models.PayloadStorageParams(memory=cold),
                 shard_number=self._server.shards,
                 replication_factor=self._server.replicas,
                 # Every copy is whole before the build is activated, so any may answer.
                 write_consistency_factor=self._server.replicas,
             )
+            # Only indexes that exist before the graph is built add their links to it.
+            for field, index in self._layout.indexes().items():
+                client.create_payload_index(self._name, field, index)
 
     def _await_indexes(self, progress: Progress) -> None:
         """Until Qdrant has built them it scans, and a depth set then would be too shallow."""
@@ -114,27 +118,24 @@ class QdrantIndexer:
             time.sleep(1)
 
 
-def _requests(rows: Rows) -> Iterable[list[models.PointStruct]]:
+def _requests(rows: Rows, layout: Layout) -> Iterable[list[models.PointStruct]]:
     fixed = rows.vectors.dense.shape[1] + rows.vectors.pretrained.shape[1]
-    values = np.cumsum(fixed + 2 * np.diff(rows.vectors.offsets) + 2 * np.diff(rows.fields.offsets))
+    values = np.cumsum(fixed + 2 * np.diff(rows.vectors.offsets) + 6 * np.diff(rows.fields.offsets))
     for part in np.split(np.arange(len(rows)), np.flatnonzero(np.diff(values // _REQUEST_VALUES)) + 1):
-        yield list(points.points_of(rows.take(part)))
+        yield list(points.points_of(rows.take(part), layout))
 
 
 def _calibrated(
     segment: QdrantSegment, cases: list[tuple[Probe, list[Hit]]], target: float, progress: Progress
 ) -> tuple[QdrantSegment, float]:
     """The segment at the least depth that reaches the target, and its recall. A probe is asked until it misses none."""
-    wanted = sum(len(truth) for _, truth in cases)
-    cases = [(probe, truth) for probe, truth in cases if truth]
+    exact = [truth for _, truth in cases]
+    served: list[list[Hit]] = [[] for _ in cases]
     while True:
-        misses = []
-        for probe, truth in cases:
-            hits = segment.search(probe.vector, K, (), [probe.id])
-            misses.append(max(0, len(truth) - sum(hit.score > truth[-1].score - 1.5 / SCORE_UNIT for hit in hits)))
-            progress("index", 0.5)
-        recall = 1 - sum(misses) / max(1, wanted)
-        if recall >= target or segment.layout.depth >= _MOST_DEPTH:
-            return segment, recall
-        cases = [case for case, missed in zip(cases, misses, strict=True) if missed]
+        for at, (probe, truth) in enumerate(cases):
+            if missed(served[at], truth):
+                served[at] = segment.search(probe.vector, K, (), [probe.id])
+                progress("index", 0.5)
+        if (reached := recall(served, exact)) >= target or segment.layout.depth >= _MOST_DEPTH:
+            return segment, reached
         segment = replace(segment, layout=segment.layout.model_copy(update={"depth": 2 * segment.layout.depth}))

@@ -10,9 +10,9 @@ from typing import Any, Self
 
 from xxhash import xxh3_128, xxh3_128_hexdigest
 
-from nearkin_engine.builds.format import FORMAT, OutdatedBuildError
+from nearkin_engine.builds.format import FORMAT, MANIFEST_FILE, OutdatedBuildError
 from nearkin_engine.builds.format_1 import with_row_languages
-from nearkin_engine.builds.manifest import MANIFEST_FILE, Manifest
+from nearkin_engine.builds.manifest import Manifest
 from nearkin_engine.engines import EMBEDDED, QDRANT, Engines
 from nearkin_engine.errors import DamagedBuildError, NearkinError, UnavailableError
 from nearkin_engine.model.model import Model

@@ -9,6 +9,8 @@ An outdated build serves until it has been rebuilt. So what a format adds is opt
 stored file, array or field never changes its meaning: it gets a new name.
 """
 
+MANIFEST_FILE = "manifest.json"
+
 
 class OutdatedBuildError(DamagedBuildError):
     """A build of another format, which this release cannot load."""

@@ -8,8 +8,6 @@ from nearkin_engine.options import BuildOptions
 from nearkin_engine.results import DuplicateReport, PredictionReport
 from nearkin_engine.retrieval.local import Efforts
 
-MANIFEST_FILE = "manifest.json"
-
 
 class Training(BaseModel):
     """When the model was trained, and on how much. A rebuild that keeps the model keeps this too."""

@@ -8,8 +8,9 @@ from nearkin_engine.corpus.reading import draw
 from nearkin_engine.errors import EmptyCorpusError
 from nearkin_engine.records import Corpus
 from nearkin_engine.retrieval.exact import exact_hits
+from nearkin_engine.retrieval.recall import recall
 from nearkin_engine.search.searcher import Searcher
-from nearkin_engine.vectors.vectors import SCORE_UNIT, Vectors
+from nearkin_engine.vectors.vectors import Vectors
 
 
 @dataclass(frozen=True)
@@ -42,13 +43,5 @@ def verify(searcher: Searcher, corpus: Corpus, *, queries: int = 200, k: int = 1
         some = probes[start : start + 200]
         exact += exact_hits(snapshot.blocks(), Vectors.join([p.vector for p in some]), k, [{p.id} for p in some])
     ended = time.perf_counter()
-    found = 0
-    for ours, truth in zip(served, exact, strict=True):
-        ids = {hit.id for hit in truth}
-        ties = {hit.id for hit in ours if truth and abs(hit.score - truth[-1].score) < 1.5 / SCORE_UNIT}
-        found += min(len(truth), sum(hit.id in ids or hit.id in ties for hit in ours))
-    wanted, to_ms = sum(map(len, exact)), 1000 / len(probes)
-    recall = round(found / wanted, 4) if wanted else 1.0
-    return Verification(
-        recall, len(probes), k, round((between - started) * to_ms, 3), round((ended - between) * to_ms, 3)
-    )
+    served_ms, exact_ms = (round(seconds * 1000 / len(probes), 3) for seconds in (between - started, ended - between))
+    return Verification(round(recall(served, exact), 4), len(probes), k, served_ms, exact_ms)

@@ -1,22 +1,20 @@
-"""Rows as Qdrant's points, and conditions as its filters.
+"""Rows as Qdrant's points.
 
-A point has a dense and a sparse vector, which propose it, a payload field for each column of its filter fields,
+A point has a dense and a sparse vector, which propose it, a payload with its filter fields,
 and its whole row, packed, from which its exact score is made. It holds no text.
 """
 
 from base64 import b64decode, b64encode
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
-from uuid import NAMESPACE_OID, uuid5
 
 import numpy as np
 
 from nearkin_engine.numeric.arrays import Array, Strings, offsets_of
 from nearkin_engine.qdrant.connection import models
-from nearkin_engine.records import Condition
-from nearkin_engine.segments.fields import Fields, intervals_of
+from nearkin_engine.qdrant.filters import PayloadSchema, point_id
+from nearkin_engine.segments.fields import Fields
 from nearkin_engine.segments.rows import Rows
-from nearkin_engine.segments.segment import Conditions
 from nearkin_engine.vectors.vectors import SPARSE_UNIT, Vectors
 
 DENSE, SPARSE, ROW = "dense", "sparse", "row"
@@ -25,14 +23,6 @@ _TYPES = ("i1", "i1", "<f4", "<u4", "<i2", "<i8", "<f8")
 
 Packed = list[Any]
 """An id, a change number, a cluster, and the row's arrays in Base64."""
-
-
-def point_id(id: str) -> str:
-    return str(uuid5(NAMESPACE_OID, id))
-
-
-def field_name(column: int) -> str:
-    return f"f{column:x}"
 
 
 def dense_vector(vector: Vectors) -> list[float] | None:
@@ -47,15 +37,14 @@ def sparse_vector(vector: Vectors) -> models.SparseVector:
     )
 
 
-def points_of(rows: Rows) -> Iterator[models.PointStruct]:
+def points_of(rows: Rows, schema: PayloadSchema) -> Iterator[models.PointStruct]:
     for row in range(len(rows)):
         vector, span = rows.vectors.row(row), slice(*rows.fields.offsets[row : row + 2])
         columns, keys = rows.fields.columns[span], rows.fields.keys[span]
         arrays: list[Array] = [*vector[:3], vector.features, vector.weights, columns, keys]
         packed = [b64encode(array.astype(kind).tobytes()).decode() for array, kind in zip(arrays, _TYPES, strict=True)]
-        payload: dict[str, Any] = {ROW: [rows.ids[row], int(rows.changes[row]), int(rows.clusters[row]), *packed]}
-        for column, key in zip(columns.tolist(), keys.tolist(), strict=True):
-            payload.setdefault(field_name(column), []).append(key)
+        payload = schema.payload(columns.tolist(), keys.tolist())
+        payload[ROW] = [rows.ids[row], int(rows.changes[row]), int(rows.clusters[row]), *packed]
         vectors: dict[str, Any] = {SPARSE: sparse_vector(vector)}
         if dense := dense_vector(vector):
             vectors[DENSE] = dense
@@ -76,26 +65,3 @@ def rows_of(packed: Sequence[Packed], widths: tuple[int, int]) -> Rows:
     vectors = Vectors(dense, pretrained, scales, offsets_of(lengths[3]), *arrays[3:5])
     fields = Fields(offsets_of(lengths[5]), *arrays[5:])
     return Rows(Strings.of(row[0] for row in packed), changes, clusters, vectors, fields)
-
-
-def among(ids: Iterable[str]) -> models.HasIdCondition:
-    return models.HasIdCondition(has_id=list(map(point_id, ids)))
-
-
-def filter_of(conditions: Conditions, columns: Collection[int]) -> models.Filter:
-    """`columns` are those that some row has. Any other has no index, and asking for it would mean a scan."""
-    must: list[Any] = []
-    must_not: list[Any] = []
-    for condition in conditions:
-        ranges: list[Any] = list(_ranges(condition, columns))
-        # To Qdrant an empty `should` allows everything.
-        (must_not if condition.negated else must).append(models.Filter(should=ranges) if ranges else among(()))
-    return models.Filter(must=must, must_not=must_not)
-
-
-def _ranges(condition: Condition, columns: Collection[int]) -> Iterator[models.FieldCondition]:
-    largest = float(np.finfo(float).max)
-    for column, intervals in intervals_of(condition):
-        for low, high in intervals if column in columns else ():
-            bounds = models.Range(gte=max(low, -largest), lte=min(high, largest))
-            yield models.FieldCondition(key=field_name(column), range=bounds)

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-from pydantic import BaseModel
 
 from nearkin_engine.engines import QdrantServer, collection_name
 from nearkin_engine.qdrant import points
 from nearkin_engine.qdrant.connection import models, reaching
-from nearkin_engine.qdrant.points import DENSE, ROW, SPARSE, Packed, among
+from nearkin_engine.qdrant.filters import PayloadSchema, among, point_id
+from nearkin_engine.qdrant.points import DENSE, ROW, SPARSE, Packed
 from nearkin_engine.results import Hit
 from nearkin_engine.retrieval.local import LocalSegment
 from nearkin_engine.segments.rows import Rows
@@ -21,13 +21,13 @@ from nearkin_engine.vectors.vectors import Vectors
 
 LAYOUT_FILE = "qdrant.json"
 _PAGE = 2000
+_LEAST_ESTIMATE = 0.95
 
 
-class Layout(BaseModel):
+class Layout(PayloadSchema):
     """`depth` is how many candidates each of the two vectors proposes for ten hits."""
 
     widths: tuple[int, int]
-    columns: set[int]
     depth: int
 
 
@@ -50,13 +50,16 @@ class QdrantSegment:
         (folder / LAYOUT_FILE).write_text(self.layout.model_dump_json(), encoding="utf-8")
 
     def is_whole(self, documents: int) -> bool:
+        """By Qdrant's estimate, which costs it nothing. The build made the exact count."""
         with reaching(self.server) as client:
-            return client.collection_exists(self.name) and self.count(()) == documents
+            if not client.collection_exists(self.name):
+                return False
+            return (client.get_collection(self.name).points_count or 0) >= _LEAST_ESTIMATE * documents
 
     def search(self, query: Vectors, k: int, conditions: Conditions, excluded: Sequence[str]) -> list[Hit]:
         """Hidden documents may be many, so Qdrant is told only of those that have got in the way."""
         limit = max(2 * k, int(self.layout.depth * max(1.0, k / 10) ** 0.75))
-        allowed, passed_over = points.filter_of(conditions, self.layout.columns), list(excluded)
+        allowed, passed_over = self.layout.filter(conditions), list(excluded)
         while True:
             lists = self._propose(query, limit, models.Filter(must=[allowed], must_not=[among(passed_over)]))
             proposed = {row[0]: row for rows in lists for row in rows}
@@ -69,7 +72,7 @@ class QdrantSegment:
             limit *= 2
 
     def count(self, conditions: Conditions) -> int:
-        allowed = points.filter_of(conditions, self.layout.columns)
+        allowed = self.layout.filter(conditions)
         with reaching(self.server) as client:
             hidden = (models.Filter(must=[allowed, among(ids)]) for ids in _pages(self.hidden))
             return client.count(self.name, allowed).count - sum(client.count(self.name, part).count for part in hidden)
@@ -80,7 +83,7 @@ class QdrantSegment:
         return bool(self.search(Vectors(dense, pretrained, np.zeros((1, 2), np.float32), *sparse), 1, (), ()))
 
     def blocks(self, conditions: Conditions) -> Iterator[Rows]:
-        allowed, offset = points.filter_of(conditions, self.layout.columns), None
+        allowed, offset = self.layout.filter(conditions), None
         while True:
             with reaching(self.server) as client:
                 found, offset = client.scroll(self.name, allowed, _PAGE, offset=offset, with_payload=[ROW])
@@ -93,7 +96,7 @@ class QdrantSegment:
         found: list[Packed] = []
         with reaching(self.server) as client:
             for page in _pages(set(ids)):
-                found += _packed(client.retrieve(self.name, list(map(points.point_id, page)), with_payload=[ROW]))
+                found += _packed(client.retrieve(self.name, list(map(point_id, page)), with_payload=[ROW]))
         return self._rows(found)
 
     def without(self, ids: Collection[str]) -> Self:

@@ -129,6 +129,7 @@ def test_a_backup_from_an_empty_disk_is_whole_and_a_restore_fills_a_new_store(ma
     assert (ours["build"], ours["hits"]) == (theirs["build"], theirs["hits"])
 
 
+@pytest.mark.filterwarnings("ignore:.*(local Qdrant|Local mode)")
 def test_builds_in_qdrant_roll_back_and_are_pruned_and_removed(machine, builder, monkeypatch):
     def in_qdrant():
         with reaching(site.settings.engines.qdrant) as client:

@@ -1,15 +1,19 @@
 import json
+import shutil
 import subprocess
 import sys
 
 import numpy as np
 import pytest
 
+from nearkin_engine.building import qdrant_indexer
 from nearkin_engine.building.builder import STAGES, build
 from nearkin_engine.builds.build import Build
 from nearkin_engine.corpus.memory import MemoryCorpus
 from nearkin_engine.errors import DamagedBuildError, EmptyCorpusError, InvalidOptionError, RejectedBuildError
 from nearkin_engine.options import BuildOptions
+from nearkin_engine.qdrant.connection import reaching
+from nearkin_engine.qdrant.segment import QdrantSegment
 from nearkin_engine.records import Record
 from nearkin_engine.results import Query
 from nearkin_engine.search.searcher import Searcher
@@ -106,6 +110,41 @@ def test_a_clearly_worse_build_is_rejected_unless_accepted(first, build_with):
     with pytest.raises(RejectedBuildError, match="clearly worse"):
         build_with(RECORDS, previous=first, **blind)
     assert build_with(RECORDS, previous=first, accept_worse=True, **blind).manifest.weights["dense"] == 1
+
+
+def test_a_build_that_misses_the_recall_target_is_rejected_and_removed(first, qdrant, tmp_path, monkeypatch):
+    """No depth helps an index that loses the best of every answer."""
+    search = QdrantSegment.search
+    monkeypatch.setattr(QdrantSegment, "search", lambda *arguments: search(*arguments)[1:])
+    monkeypatch.setattr(qdrant_indexer, "_MOST_DEPTH", 80)
+    options = BuildOptions(language="en", ann="qdrant")
+    with pytest.raises(RejectedBuildError, match=r"qdrant index reached a recall of 0\.90"):
+        build(MemoryCorpus(RECORDS), tmp_path / "rejected", options, previous=first, engines=qdrant)
+    with reaching(qdrant.qdrant) as client:
+        assert not client.collection_exists("nearkin-rejected") and not list(tmp_path.iterdir())
+
+
+def test_a_changed_value_in_the_manifest_is_damage(first, tmp_path):
+    folder = shutil.copytree(first.folder, tmp_path / "copy")
+    manifest = json.loads((folder / "manifest.json").read_text())
+    for changed in (manifest | {"change": 299}, {name: manifest[name] for name in manifest.keys() - {"checksum"}}):
+        (folder / "manifest.json").write_text(json.dumps(changed))
+        with pytest.raises(DamagedBuildError, match=r"manifest\.json does not match its checksum"):
+            Build.open(folder)
+
+
+@pytest.mark.parametrize("module", ["ann.nmslib_index", "building.dask_cluster"])
+def test_importing_a_module_leaves_logging_warnings_and_the_environment_alone(module):
+    script = f"""
+import logging, os, sys, warnings, numba, pydantic
+def state():
+    loggers = [logging.root, *map(logging.getLogger, ("nmslib", "distributed", "tornado"))]
+    return [(each.level, list(each.handlers)) for each in loggers], list(warnings.filters), dict(os.environ)
+before = state()
+import nearkin_engine.{module}
+assert state() == before
+"""
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr == ""
 
 
 def test_impossible_builds_name_their_cause(build_with):

@@ -10,13 +10,19 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import numpy as np
 import pytest
 
+from nearkin_engine.building.qdrant_indexer import QdrantIndexer
 from nearkin_engine.builds.build import Build
 from nearkin_engine.engines import Engines, QdrantServer
 from nearkin_engine.errors import DamagedBuildError, InvalidOptionError, UnavailableError
+from nearkin_engine.qdrant import filters
 from nearkin_engine.qdrant.connection import drop, reaching
+from nearkin_engine.qdrant.segment import QdrantSegment
 from nearkin_engine.records import Condition, Deletion, Record
 from nearkin_engine.results import Query
+from nearkin_engine.retrieval.local import LocalSegment
 from nearkin_engine.search.searcher import Searcher
+from nearkin_engine.segments.rows import Rows
+from tests.harness.edge import MOST_PAYLOAD_INDEXES
 from tests.harness.machine import free_port
 from tests.indexing.corpora import topical
 
@@ -45,7 +51,7 @@ def test_rows_come_back_bit_for_bit_and_none_stays_in_the_folder(local, remote):
         )
         assert all(map(np.array_equal, ours, theirs, strict=True))
     assert len(remote.segment.find(["absent"])) == 0
-    assert set(remote.manifest.files) == {"model.arrays", "model.json", "qdrant.json"}
+    assert set(remote.manifest.files) == set(local.manifest.files) - {"rows.arrays"} | {"qdrant.json"}
 
 
 def test_random_filters_and_deletions_give_the_local_answers(local, remote):
@@ -66,6 +72,66 @@ def test_random_filters_and_deletions_give_the_local_answers(local, remote):
             searcher.apply(gone)
         ours, theirs = ((each.search(query).hits, each.snapshot.count(conditions)) for each in searchers)
         assert ours == theirs
+
+
+def with_many_keys(record):
+    """Each document has a few of 300 numeric and 300 word fields, and numbers that differ in their last bit."""
+    rng = random.Random(record.change)
+    fields = {f"n{n}": [float(rng.randrange(9))] for n in rng.sample(range(300), 30)}
+    fields |= {f"w{n}": [rng.choice("abc")] for n in rng.sample(range(300), 30)}
+    return replace(record, fields=fields | {"large": [2.0**53 - record.change], "zero": [-0.0]})
+
+
+def test_any_number_of_metadata_keys_is_filtered_exactly_with_few_indexes(build_with, local, qdrant, monkeypatch):
+    records = list(map(with_many_keys, RECORDS))
+    assert len(filters.PayloadSchema.for_sample(records).indexes()) <= MOST_PAYLOAD_INDEXES
+    # Each index takes the engine a good part of a second.
+    monkeypatch.setattr(filters, "_MOST_OWN_FIELDS", 4)
+    remote = build_with(records, local, engines=qdrant, ann="qdrant", language="en", reuse_rows=False)
+    ours = LocalSegment.of(Rows.join(list(remote.segment.blocks(()))), remote.model.encoder.known_features)
+    conditions = [Condition("large", ranges=((2**53 - 7,) * 2, (2**53 - 9,) * 2)), Condition("zero", ranges=((0, 0),))]
+    conditions.append(Condition("large", ranges=((2**53 - 3, np.inf),)))
+    conditions.append(Condition("n1", ranges=((np.nextafter(1, 2).item(), np.nextafter(8, 0).item()),)))
+    for n in range(0, 300, 15):
+        conditions += [Condition(f"n{n}", ranges=((2, 6), (8, 8))), Condition(f"w{n}", words=("a", "b"))]
+        conditions += [Condition(f"n{n}", ranges=((-np.inf, 6),), negated=True), Condition(f"n{n}", any_value=True)]
+    counts = [remote.segment.count((condition,)) for condition in conditions]
+    assert counts == [ours.count((condition,)) for condition in conditions] and counts[:3] == [2, 201, 3]
+    assert min(counts) > 0
+
+
+def test_a_list_of_values_is_one_condition(remote):
+    condition = Condition("tags", words=tuple(map(str, range(500))), ranges=tuple((n, n) for n in range(500)))
+    (test,) = remote.segment.layout.filter((condition,)).must[0].should
+    assert len(test.match.any) == 1000
+
+
+def test_a_collection_of_format_1_answers_as_before(local, remote, qdrant, tmp_path):
+    """Format 1 has a float field for each column, and no other."""
+    rows, name = next(local.segment.blocks(())), tmp_path.name
+    columns = set(rows.fields.columns.tolist())
+    layout = {"widths": remote.segment.layout.widths, "columns": sorted(columns), "depth": 160}
+    (tmp_path / "qdrant.json").write_text(json.dumps(layout))
+    old = QdrantSegment.load(tmp_path, qdrant.qdrant, local.model.encoder.known_features)
+    with QdrantIndexer(qdrant.qdrant, name) as indexer:
+        indexer._layout = old.layout
+        indexer._store(rows)
+        query = local.model.encode_query(("", RECORDS[0].text))[1]
+        for condition in (
+            Condition("tags", words=("a", "z")),
+            Condition("number", ranges=((7, 7), (100, 120))),
+            Condition("tags", any_value=True, negated=True),
+            Condition("never held", words=("a",), negated=True),
+        ):
+            assert "values" not in old.layout.filter((condition,)).model_dump_json(exclude_none=True)
+            assert old.search(query, 10, (condition,), ()) == local.segment.search(query, 10, (condition,), ()) != []
+
+
+def test_loading_a_build_makes_no_exact_count(remote, qdrant, monkeypatch):
+    with reaching(qdrant.qdrant) as client:
+        monkeypatch.setattr(client, "count", None)
+    assert Build.open(remote.folder, qdrant).segment.layout == remote.segment.layout
+    assert not remote.segment.is_whole(2 * len(RECORDS))
 
 
 def test_hits_are_found_behind_many_hidden_documents(local, remote):
@@ -135,7 +201,7 @@ def recording_server():
             server.shutdown()
 
 
-def test_shards_replicas_and_indexes_are_asked_for_which_local_mode_ignores(build_with, local):
+def test_shards_replicas_and_indexes_are_asked_of_a_server(build_with, local):
     with recording_server() as (url, sent), pytest.raises(UnavailableError, match="answered 507"):
         engines = Engines(qdrant=QdrantServer(url, "key", shards=6, replicas=3))
         build_with(RECORDS, local, engines=engines, ann="qdrant", language="en")
@@ -144,4 +210,6 @@ def test_shards_replicas_and_indexes_are_asked_for_which_local_mode_ignores(buil
     assert {key for _, key, _ in sent} == {"key"}
     (upload,) = [body for step, _, body in sent if step == ["points"]]
     fields = {name for point in upload["points"] for name in point["payload"]} - {"row"}
-    assert len(fields) == 4 and fields == {body["field_name"] for step, _, body in sent if step == ["index"]}
+    indexed = {body["field_name"] for step, _, body in sent if step == ["index"]}
+    assert len(fields) == 3 and indexed == fields | {"numbers[].column", "numbers[].key"}
+    assert not any(flag in json.dumps(sent) for flag in ("on_disk", "always_ram")), "deprecated"
