@@ -43,7 +43,7 @@ def back_up(database: Database, target: Path) -> Totals:
 
         with snapshots.snapshot(database, keep_build) as (copy, totals):
             checksums = dict(zip(paths, map_ahead(_checksum, paths.values()), strict=True))
-            checksums[_DATABASE] = hashlib.file_digest(copy, "sha256").hexdigest()  # type: ignore[arg-type]
+            checksums[_DATABASE] = hashlib.file_digest(copy, "sha256").hexdigest()
             with tarfile.TarFile(fileobj=output, mode="w", dereference=True, copybufsize=_BUFFER) as archive:
                 _add(archive, _INDEX, io.BytesIO(orjson.dumps({"format": FORMAT, "files": checksums})))
                 _add(archive, _DATABASE, copy)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import IO
+from io import BufferedReader
 
 from sqlalchemy import Connection, delete, func, select
 
@@ -17,7 +17,7 @@ Totals = dict[str, int]
 
 
 @contextmanager
-def snapshot(database: Database, keep_build: Callable[[str], None]) -> Iterator[tuple[IO[bytes], Totals]]:
+def snapshot(database: Database, keep_build: Callable[[str], None]) -> Iterator[tuple[BufferedReader, Totals]]:
     """A consistent copy as an open SQLite file. `keep_build` gets each of its builds' ids before the long copying.
 
     The file loses its name while it is still empty, so a process that is killed leaves no documents behind.

@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from nearkin_engine.building import modelling
-from nearkin_engine.building.calibration import calibrate_confidence, recall_target
+from nearkin_engine.building.calibration import calibrate_confidence
 from nearkin_engine.building.clustering import Clustering, EarlierClusters
 from nearkin_engine.building.decisions import learn_decisions
+from nearkin_engine.building.efforts import recall_target
 from nearkin_engine.building.encoding import Encoding
 from nearkin_engine.building.indexer import Indexer, index_locally
 from nearkin_engine.building.modelling import Progress

@@ -55,7 +55,7 @@ class EarlierClusters:
         if self.build is None:
             return known
         trained_at = self.build.manifest.training.change
-        rows = self.build.segment.find([sample[at].id for at in np.flatnonzero(known.changes != changes)])
+        rows = self.build.segment.find([sample[at].id for at in np.flatnonzero(known.changes != changes).tolist()])
         if not len(rows) and (known.clusters == NO_CLUSTER).all():
             # Every document has been replaced, so the earlier model places some of the new ones.
             rows, trained_at = self.build.model.encode(sample[:_MOST_PLACED]).rows, int(changes.max())

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from nearkin_engine import ann
-from nearkin_engine.building.calibration import calibrate_efforts, recall_target
+from nearkin_engine.building.efforts import calibrate_efforts, recall_target
 from nearkin_engine.building.encoding import Encoding
 from nearkin_engine.building.modelling import Progress
 from nearkin_engine.options import BuildOptions

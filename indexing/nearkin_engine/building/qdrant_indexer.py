@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from nearkin_engine.building.calibration import recall_target
+from nearkin_engine.building.efforts import recall_target
 from nearkin_engine.building.encoding import Encoding
 from nearkin_engine.building.indexer import Indexed
 from nearkin_engine.building.modelling import Progress

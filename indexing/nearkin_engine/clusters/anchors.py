@@ -49,16 +49,16 @@ class Anchors(NamedTuple):
         save_arrays(folder / ANCHORS_FILE, self._asdict())
 
     def take(self, entries: Array) -> Self:
-        return self._make(array[entries] for array in self)
+        return type(self)._make(array[entries] for array in self)
 
     def joined(self, other: Self) -> Self:
         """These entries, and as many as there is room for of the other's on further documents."""
         further = other.take(np.flatnonzero(~np.isin(other.keys, self.keys))[: max(0, _MOST - len(self.keys))])
-        return self._make(map(np.concatenate, zip(self, further, strict=True)))
+        return type(self)._make(map(np.concatenate, zip(self, further, strict=True)))
 
     def look_up(self, keys: Hashes) -> Self:
         """An entry for each key. That of an unknown document has NO_CLUSTER, and -1 for its other numbers."""
-        found = self._make([keys, *np.full((4, len(keys)), NO_CLUSTER)])
+        found = type(self)(keys, *np.full((4, len(keys)), NO_CLUSTER))
         _, wanted, entries = np.intersect1d(keys, self.keys, return_indices=True)
         for target, source in zip(found[1:], self[1:], strict=True):
             target[wanted] = source[entries]

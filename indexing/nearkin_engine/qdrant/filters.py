@@ -113,7 +113,7 @@ def among(ids: Iterable[str]) -> models.HasIdCondition:
 
 def _range(low: float, high: float) -> models.Range:
     """A closed interval. "Over 100" arrives as "from 100.00000000000001", and is sent with the fewer digits."""
-    bounds = {}
+    bounds: dict[str, float] = {}
     for bound, outwards, closed, open_ in ((low, -math.inf, "gte", "gt"), (high, math.inf, "lte", "lt")):
         if bound != outwards:
             beyond = math.nextafter(bound, outwards)
