@@ -19,6 +19,8 @@ Features = NDArray[np.uint32]
 Mask = NDArray[np.bool_]
 
 _ALIGNMENT = 64
+_LARGEST_READ = 1 << 20
+"""A small file is read instead of mapped, since a process may have only so many mappings."""
 
 
 def save_arrays(path: Path, arrays: Mapping[str, Array]) -> None:
@@ -35,8 +37,12 @@ def map_arrays(path: Path) -> dict[str, Array]:
     """The arrays of `save_arrays`, on pages that all processes share."""
     arrays = []
     with path.open("rb") as file:
-        # Copy-on-write, though nothing writes: Numba would compile each kernel again for read-only arrays.
-        pages = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
+        pages: mmap.mmap | bytearray
+        if path.stat().st_size <= _LARGEST_READ:
+            pages = bytearray(path.read_bytes())
+        else:
+            # Copy-on-write, though nothing writes: Numba would compile each kernel again for read-only arrays.
+            pages = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY, trackfd=False)
         while file.tell() < len(pages):
             npy.read_magic(file)
             shape, _, dtype = npy.read_array_header_1_0(file)
