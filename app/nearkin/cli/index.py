@@ -108,7 +108,7 @@ def index(
         else:
             queue_build(prepare(database, name, request))
         if job and account and not collections.get(database, name).documents:
-            # The files held only deletions, or documents that stay deleted.
+            terminal.note("The collection is empty, so there is nothing to build.")
             jobs.abandon(database, job, "cancelled")
         elif job:
             with terminal.progress() as progress:

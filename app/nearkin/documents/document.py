@@ -214,7 +214,7 @@ class Document(BaseModel):
         return self
 
 
-def settle(document: Document, zone: tzinfo) -> Stored:
+def to_stored(document: Document, zone: tzinfo) -> Stored:
     """The document as it is stored: with an id, and its time in UTC."""
     date = dates.canonical(document.date, zone) if document.date else None
     id_ = document.id or derive_id(document.title, document.text, date)

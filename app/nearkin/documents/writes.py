@@ -61,7 +61,7 @@ def note_retry(stored: Stored, history: History, post: Post, now: float) -> None
 def apply_post(old: Stored | None, history: History, post: Post, now: float, was_imported: WasImported) -> Stored:
     """The document after a POST that is no retry."""
     before, given = flatten(old), flatten(post.document)
-    names = before.keys() | given.keys() if post.columns is None else set(post.columns)
+    names = {*(before if post.columns is None else post.columns), *given}
     if "answer" not in given and not post.clears_answer:
         names.discard("answer")
     if post.columns is not None:
@@ -125,7 +125,7 @@ class Export(NamedTuple):
     def merge(self, old: Stored, history: History, row: Stored, columns: Set[str] | None) -> Merge:
         """The document after importing a row that has these fields or, with None, that states the whole document."""
         before, given = flatten(old), flatten(row)
-        names = {*OWN_FIELDS, *before, *given, *history.written} if columns is None else set(columns)
+        names = {*OWN_FIELDS, *before, *given, *history.written} if columns is None else {*columns, *given}
         is_older, kept = self.precedes(history.written_at), False
         for name in names & history.written.keys():
             value, imported = digest_of(given, name), history.written[name]

@@ -6,11 +6,13 @@ What may replace what is decided by `nearkin.documents.writes`.
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 
 from sqlalchemy import Connection
 
 from nearkin.documents.document import Stored
-from nearkin.documents.history import OWN_FIELDS, History, flatten
+from nearkin.documents.fields import METADATA_PREFIX
+from nearkin.documents.history import OWN_FIELDS, History
 from nearkin.documents.writes import Export, Post, Tombstone
 from nearkin.errors import ConflictError
 from nearkin.importing.rows import placed
@@ -154,9 +156,10 @@ class Import:
         return Write(packed, history)
 
     def _absent(self) -> Iterator[list[str]]:
-        """Batches of the stored ids that the files lack."""
+        """Batches of the stored ids that the files neither have nor mark as deleted."""
+        marked = {id_ for ids in self._staged.deletions() for id_ in ids}
         for ids in documents.ids_in_batches(self._database, self._collection.id):
-            present = self._staged.has(ids)
+            present = self._staged.has(ids) | marked.intersection(ids)
             if lacking := [id_ for id_ in ids if not self._shared_ids.get(id_, id_ in present)]:
                 yield lacking
 
@@ -185,7 +188,13 @@ class Import:
 
 
 def _fields_of(row: Incoming) -> frozenset[str]:
-    return frozenset((*OWN_FIELDS, *flatten(row.document))) if row.columns is None else row.columns
+    """The fields that a row speaks of: its table's columns or, for a whole document, its own."""
+    return _record_fields(tuple(row.document.metadata)) if row.columns is None else row.columns
+
+
+@lru_cache(maxsize=64)
+def _record_fields(keys: tuple[str, ...]) -> frozenset[str]:
+    return frozenset((*OWN_FIELDS, *(METADATA_PREFIX + key for key in keys)))
 
 
 def _unknown_sibling(row: Incoming, staged: Packed, deleted: dict[str, Tombstone]) -> Tombstone | None:

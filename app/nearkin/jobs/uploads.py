@@ -65,6 +65,16 @@ def enqueue(database: Database, job: ImportJob, file: BinaryIO) -> None:
         os.close(folder)
 
 
+def sweep(database: Database) -> None:
+    """Fail the imports whose process has died, and remove this machine's copies of the files of those that ended."""
+    import_jobs.reap(database)
+    # Listed before the jobs, so that an upload which arrives meanwhile is not taken for a leftover.
+    if (here := held(database.settings)) and (ended := here - {job.id for job in import_jobs.unfinished(database)}):
+        for job_id in ended:
+            path(database.settings, job_id).unlink(missing_ok=True)
+        clear_abandoned(database.settings)
+
+
 class ImportRunner:
     """Starts processes for the uploads that this machine holds, and removes what ended jobs have left."""
 
@@ -78,13 +88,8 @@ class ImportRunner:
         """Returns the names of the collections into which an import is running, on any machine."""
         database = self._database
         self._collect()
-        import_jobs.reap(database)
-        # Listed before the jobs, so that an upload which arrives meanwhile is not taken for a leftover.
-        here = held(database.settings)
-        unfinished = import_jobs.unfinished(database)
-        for job_id in here - {job.id for job in unfinished}:
-            path(database.settings, job_id).unlink(missing_ok=True)
-            self._next_upkeep = 0.0
+        sweep(database)
+        here, unfinished = held(database.settings), import_jobs.unfinished(database)
         queued = [job for job in unfinished if job.status == "queued"]
         if time.monotonic() >= self._next_upkeep:
             self._keep_up(queued, here)

@@ -28,6 +28,7 @@ SMALL_BYTES = 4 * 2**20
 
 _JSON_START = re.compile(rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"')
 _FLAG = re.compile(f"--({'|'.join(name.replace('_', '-') for name in ImportRequest.model_fields)})\\b")
+_PREVIEW_LENGTH = 2_000
 _REPORT_SECONDS = 0.5
 
 
@@ -107,7 +108,7 @@ def _outcome(
     except UnavailableError:
         raise
     except NearkinError as error:
-        read = imports.files(getattr(error, "readings", []), request) if isinstance(error, InputError) else []
+        read = imports.files(error.readings, request) if isinstance(error, InputError) else []
         partial = Account.model_validate({"dry_run": request.dry_run, "files": read})
         return _failure(str(error), error.code) | {"result": _for_http(partial)}
     if request.build and not request.dry_run:
@@ -134,8 +135,13 @@ def _with_parameters(message: str) -> str:
 
 
 def _for_http(account: Account) -> str:
+    """The account as its job keeps it: with parameters for flags, and only the start of a long text."""
     for notes in (account.notes, *(file.notes for file in account.files)):
         notes[:] = map(_with_parameters, notes)
+    for document in account.first_documents:
+        for name in ("title", "text", "answer"):
+            if len(text := getattr(document, name) or "") > _PREVIEW_LENGTH:
+                setattr(document, name, text[:_PREVIEW_LENGTH] + "…")
     return account.model_dump_json()
 
 

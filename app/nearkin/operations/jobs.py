@@ -1,5 +1,6 @@
 """Reading and cancelling jobs, of builds and of imports alike."""
 
+from nearkin.jobs import uploads
 from nearkin.operations import descriptions
 from nearkin.schemas.builds import JobInfo, JobKind
 from nearkin.store import collections, import_jobs, jobs
@@ -49,6 +50,7 @@ def cancel(database: Database, job_id: str, key: Key = ANYONE) -> JobInfo:
     if found.kind == "import":
         key.require("write")
         import_jobs.cancel(database, found.id)
+        uploads.sweep(database)
     else:
         key.require("admin")
         jobs.abandon(database, jobs.get(database, found.id), "cancelled")
@@ -58,7 +60,7 @@ def cancel(database: Database, job_id: str, key: Key = ANYONE) -> JobInfo:
 def reap(database: Database) -> None:
     """Mark as failed the jobs whose process has died, as a server does by itself."""
     jobs.reap(database)
-    import_jobs.reap(database)
+    uploads.sweep(database)
 
 
 def _as_seen_by(key: Key, job: JobInfo) -> JobInfo:

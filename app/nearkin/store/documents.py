@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from sqlalchemy import Connection, func, select
 
 from nearkin.documents import writes
-from nearkin.documents.document import Document, Stored, normalize_key, settle, without_blank_answer
+from nearkin.documents.document import Document, Stored, normalize_key, to_stored, without_blank_answer
 from nearkin.documents.history import History
 from nearkin.documents.writes import Post, Tombstone
 from nearkin.errors import NotFoundError, UsageError, invalid
@@ -84,7 +84,7 @@ def upsert(database: Database, name: str, batch: Sequence[Document]) -> dict[str
     with database.write() as connection:
         collection = collections.lock_or_create(connection, name)
         zone = collection.zone
-        given = [settle(document, zone) for document in batch]
+        given = [to_stored(document, zone) for document in batch]
         nameless = [at for at, document in enumerate(batch) if document.id is None]
         for at, id_ in zip(
             nameless, slots.place(connection, collection.id, [given[at] for at in nameless]).ids, strict=True
@@ -142,7 +142,7 @@ def patch(database: Database, collection: Collection, id_: str, edits: dict[str,
             raise invalid(error.errors()) from None
         if document.id != id_:
             raise UsageError("A patch cannot change the id. Add the document under the new id and delete this one.")
-        new, now = settle(document, zone), time.time()
+        new, now = to_stored(document, zone), time.time()
         writes.note_patch(old, history, new, now, imported_fields.checker(connection, collection.id))
         changes.save(connection, collection.id, [Write(Packed.of(new), history, now)], stored)
     return new

@@ -5,11 +5,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import ValidationError
 
-from nearkin.documents.document import MAX_TEXT_LENGTH, Document, Stored, normalize_key, settle
+from nearkin.documents.document import MAX_TEXT_LENGTH, Document, Stored, normalize_key, to_stored
 
 
 def stored(**fields):
-    return settle(Document(**fields), UTC)
+    return to_stored(Document(**fields), UTC)
 
 
 def test_a_document_is_settled_into_one_spelling():

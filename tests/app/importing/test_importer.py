@@ -171,5 +171,18 @@ def test_a_ticket_that_zendesk_has_deleted_is_removed_until_an_export_has_it(sit
     assert imported(site, aged(zendesk(site, {1: "open", 2: "open"}))) == {"added": 2}
 
 
+def test_tickets_marked_as_deleted_do_not_count_against_sync(sqlite_site):
+    site = sqlite_site
+    imported(site, zendesk(site, dict.fromkeys(range(1, 21), "open")))
+    export = zendesk(site, dict.fromkeys(range(1, 20), "deleted") | {20: "open"})
+    assert imported(site, export, sync=True, dry_run=True) == {"deleted": 19, "unchanged": 1}
+
+
+def test_a_record_s_own_metadata_is_stored_beside_its_columns(sqlite_site):
+    for queue in ("mail", "network"):
+        imported(sqlite_site, sqlite_site.file([{"id": 1, "subject": "VPN", "metadata": {"queue": queue}}]))
+        assert sqlite_site.stored()["1"]["metadata"] == {"queue": queue}
+
+
 def test_another_source_s_deleted_status_is_only_a_value(sqlite_site):
     assert imported(sqlite_site, table(sqlite_site, "id,text,status", [1, "vpn", "deleted"])) == {"added": 1}

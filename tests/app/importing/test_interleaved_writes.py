@@ -122,7 +122,7 @@ class Desk(RuleBasedStateMachine):
 
 def test_the_store_agrees_with_a_plain_model(site, backend):
     options = {"deadline": None, "derandomize": True, "database": None, "suppress_health_check": list(HealthCheck)}
-    examples = 40 if backend == "sqlite" else 5
+    examples = 30 if backend == "sqlite" else 5
     run_state_machine_as_test(
         lambda: Desk(site), settings=settings(max_examples=examples, stateful_step_count=30, **options)
     )

@@ -141,3 +141,10 @@ def test_an_uploaded_file_is_an_export_that_counts_as_a_post(site):
     assert "deleted" not in imported(site, aged(other), sync=True) | imported(site, copied(other), sync=True)
     assert imported(site, other, sync=True, uploaded=True)["deleted"] == 1
     assert imported(site, other, as_of="now", uploaded=True) == {"updated": 1}
+
+
+def test_a_webhook_for_a_deleted_zendesk_ticket_removes_it(sqlite_site):
+    site, zendesk = sqlite_site, {"url": "https://example.zendesk.com/api/v2/tickets/1.json", "via": {"channel": "web"}}
+    webhook(site, status="open", **zendesk)
+    assert webhook(site, status="deleted", **zendesk) == {"deleted": 1}
+    assert imported(site, aged(table(site, "id,text", ["a", "vpn"]))) == {"spared": 1}
