@@ -2,6 +2,7 @@
 
 import json
 import time
+from datetime import UTC, datetime
 
 import pytest
 
@@ -148,3 +149,10 @@ def test_a_webhook_for_a_deleted_zendesk_ticket_removes_it(sqlite_site):
     webhook(site, status="open", **zendesk)
     assert webhook(site, status="deleted", **zendesk) == {"deleted": 1}
     assert imported(site, aged(table(site, "id,text", ["a", "vpn"]))) == {"spared": 1}
+
+
+def test_a_retry_still_outranks_an_export_that_was_made_before_it(sqlite_site):
+    sqlite_site.add([TICKET])
+    made = datetime.now(UTC).isoformat()
+    sqlite_site.add([TICKET])
+    assert imported(sqlite_site, table(sqlite_site, "id,text", ["a", "older"]), as_of=made)["spared"] == 1

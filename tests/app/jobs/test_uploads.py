@@ -10,6 +10,7 @@ from nearkin import limits
 from nearkin.errors import ConflictError
 from nearkin.importing.request import UploadRequest
 from nearkin.jobs import uploads
+from nearkin.jobs.scheduler import Scheduler
 from nearkin.operations import import_jobs as operations
 from nearkin.operations import jobs
 from nearkin.store import collections, import_jobs
@@ -98,3 +99,14 @@ def test_an_account_is_forgotten_after_a_day(sqlite_site, monkeypatch):
         monkeypatch.setattr(time, "time", lambda later=time.time() + hours * 3600: later)  # noqa: B008
         tick(sqlite_site)
         assert len(jobs.recent(sqlite_site.database)) == count
+
+
+def test_an_automatic_build_waits_for_the_end_of_an_import(tmp_path):
+    with closing(Site(tmp_path, rebuild_after=1, build_processes=0)) as site:
+        site.add([{"text": "vpn"}])
+        scheduler = Scheduler(site.database, site.environment())
+        with import_jobs.claimed(site.database, upload(site)):
+            scheduler.tick()
+            assert jobs.recent(site.database, kind="build") == []
+        scheduler.tick()
+        assert jobs.recent(site.database, kind="build")[0].automatic
