@@ -74,7 +74,7 @@ def index(client: Client, name: str, corpus: Path) -> None:
 
 
 def query(request: Json) -> Json:
-    """The counterpart of a `similar` request. It is spared the snippets, and the count of all matches."""
+    """The counterpart of a `similar` request. It returns the title alone, and counts no matches."""
     alike = {
         "fields": ["text"],
         "like": request["text"],
@@ -90,6 +90,6 @@ def query(request: Json) -> Json:
     return {
         "size": request["k"],
         "track_total_hits": False,
-        "_source": ["id", "title", "date", "section", "desk"],
+        "_source": ["title"],
         "query": {"bool": {"must": {"more_like_this": alike}, "filter": filters}},
     }
