@@ -8,13 +8,12 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from nearkin_engine.decisions.warm_up import warm_up
-
 from nearkin.errors import NotFoundError
 from nearkin.logs import log, origin
 from nearkin.search.live import LiveCollections
 from nearkin.store import collections
 from nearkin.store.database import Database
+from nearkin_engine.decisions.warm_up import warm_up
 from nearkin_engine.errors import UnavailableError
 
 _POLL_SECONDS = 0.5

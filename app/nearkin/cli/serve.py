@@ -19,6 +19,7 @@ from nearkin.store import keys
 from nearkin.store.database import Database
 
 commands = calls.group()
+_DEMO_OPTIONS = {"tickets": ("--predict", "queue")}
 Port = Annotated[int | None, typer.Option(metavar="N", help="Overrides NEARKIN_PORT. Default: 8000.")]
 
 
@@ -81,7 +82,10 @@ def _index(settings: Settings, samples: dict[str, Path]) -> None:
     command = [sys.executable, "-P", "-m", "nearkin.cli", "index"]
     processes = [
         subprocess.Popen(
-            [*command, path, "-c", name], env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+            [*command, path, "-c", name, *_DEMO_OPTIONS.get(name, ())],
+            env=environment,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
         )
         for name, path in samples.items()
     ]

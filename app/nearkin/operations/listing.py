@@ -13,6 +13,7 @@ from nearkin import limits
 from nearkin.documents.document import Stored
 from nearkin.errors import UsageError
 from nearkin.schemas.listing import ListingRequest, Paging
+from nearkin.search.live import LiveCollections
 from nearkin.store import documents
 from nearkin.store.collections import Collection
 from nearkin.store.database import Database
@@ -21,6 +22,13 @@ if TYPE_CHECKING:
     from nearkin.search.live import LiveCollection
 
 _READ_AT_ONCE = 50
+
+
+def answer(searchers: LiveCollections, collection: Collection, request: ListingRequest) -> dict[str, Any]:
+    """Only a filter needs the collection's index."""
+    if request.filter:
+        return filtered(searchers.current(collection), request)
+    return page(searchers.database, collection, request.cursor, request.limit)
 
 
 def page(database: Database, collection: Collection, cursor: str | None, limit: int) -> dict[str, Any]:

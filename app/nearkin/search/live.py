@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
 import orjson
-from nearkin_engine.decisions.decider import Decider
 
 from nearkin.builds import activation
 from nearkin.builds.folders import BuildFolders
@@ -17,6 +16,7 @@ from nearkin.search.field_values import FieldValues
 from nearkin.store import builds, collections, corpus
 from nearkin.store.collections import Collection
 from nearkin.store.database import Database
+from nearkin_engine.decisions.decider import Decider
 from nearkin_engine.errors import UnavailableError
 from nearkin_engine.options import BuildOptions
 from nearkin_engine.records import Condition

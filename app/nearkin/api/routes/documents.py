@@ -63,10 +63,7 @@ def list_documents(
     collection: Readable, query: Annotated[ListingQuery, Query()], searchers: routing.Searchers
 ) -> Response:
     """Documents in the order of their ids. One that exists throughout the paging comes exactly once."""
-    request = query.parsed()
-    if request.filter:
-        return json_response(listing.filtered(searchers.current(collection), request))
-    return json_response(listing.page(searchers.database, collection, request.cursor, request.limit))
+    return json_response(listing.answer(searchers, collection, query.parsed()))
 
 
 @router.post(f"{COLLECTION}/documents/delete", summary="Delete documents")
