@@ -1,7 +1,7 @@
 """A build's model: all that turns a text into a vector, a cluster and a confidence."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
@@ -13,6 +13,7 @@ from nearkin_engine.clusters.assignment import Clusters, Description
 from nearkin_engine.encoders.encoder import Encoder
 from nearkin_engine.encoders.pretrained import SentenceEncoder
 from nearkin_engine.encoders.profile import dense_share
+from nearkin_engine.model.answers import Answers
 from nearkin_engine.model.confidence import Confidence
 from nearkin_engine.model.question import FULL_LENGTH, find_question
 from nearkin_engine.numeric.arrays import Hashes, Ints, map_arrays, offsets_of, save_arrays
@@ -25,6 +26,7 @@ from nearkin_engine.text.boilerplate import NO_BOILERPLATE, Boilerplate
 from nearkin_engine.text.features import UNKNOWN
 from nearkin_engine.text.identification import identify
 from nearkin_engine.text.preparation import Weighted, weighted
+from nearkin_engine.vectors.answer_channel import seeking_answers
 from nearkin_engine.vectors.vectors import Vectors
 
 ARRAYS_FILE, SETTINGS_FILE, PRETRAINED_FOLDER = "model.arrays", "model.json", "pretrained"
@@ -67,6 +69,7 @@ class Model:
     clusters: Clusters
     confidence: Confidence
     boilerplate: Boilerplate = NO_BOILERPLATE
+    answers: Answers = field(default_factory=Answers)
 
     @classmethod
     def blank(cls, options: BuildOptions) -> Self:
@@ -83,13 +86,14 @@ class Model:
         sentences = SentenceEncoder(folder / PRETRAINED_FOLDER) if settings.options.encoder else None
         clusters = Clusters(settings.clusters, arrays["cluster_rule"], arrays["cluster_centres"])
         boilerplate = Boilerplate(arrays["boilerplate"]) if "boilerplate" in arrays else NO_BOILERPLATE
-        return cls(Encoder.from_arrays(arrays, analyser, sentences), clusters, settings.confidence, boilerplate)
+        encoder = Encoder.from_arrays(arrays, analyser, sentences)
+        return cls(encoder, clusters, settings.confidence, boilerplate, Answers.from_arrays(arrays))
 
     def save(self, folder: Path) -> None:
         """Writes all but the pretrained encoder, which is pinned in the folder beforehand."""
         clusters, analyser = self.clusters, self.analyser
         arrays = self.encoder.arrays() | {"cluster_rule": clusters.rule, "cluster_centres": clusters.centres}
-        save_arrays(folder / ARRAYS_FILE, arrays | {"boilerplate": self.boilerplate.table})
+        save_arrays(folder / ARRAYS_FILE, arrays | self.answers.arrays() | {"boilerplate": self.boilerplate.table})
         settings = _Settings(
             options=analyser.options,
             languages=list(analyser.languages),
@@ -115,10 +119,11 @@ class Model:
         holds: Callable[[int], bool] = lambda term: term < UNKNOWN,
         is_new: Callable[[int], bool] | None = None,
         pretrained: NDArray[np.int8] | None = None,
+        new_answers: bool = False,
     ) -> EncodedQuery:
         """`holds` tells whether a live document has a term, and `is_new` whether one that came after the build has.
 
-        `pretrained` is that channel of the text as a document.
+        `pretrained` is that channel of the text as a document. `new_answers` tells that some came after the build.
         """
         encoder, analyser = self.encoder, self.analyser
         whole = message = weighted(text, analyser.options, self.boilerplate)
@@ -135,6 +140,8 @@ class Model:
         vector, strengths = encoder.encode_with_strengths(encoder.without_stray_trigrams(counts), pretrained, share)
         # If the best part of a message is a few words long, it is likely a courtesy, and the question a foreign one.
         strength = float(strengths[0]) * (1 if message is whole else min(1, length / FULL_LENGTH) ** 2)
+        if new_answers or self.answers.in_use:
+            vector = seeking_answers(vector)
         return EncodedQuery(message, message is not whole, analysis, length, vector, strength)
 
     def _embed(self, messages: Sequence[Weighted]) -> NDArray[np.int8]:
@@ -159,7 +166,12 @@ class Model:
         weights = np.array([weight for own in pieces for _, weight in own], np.float32)
         counts = counting.count(self.analyser, analysis, weights, offsets_of(list(map(len, pieces))))
         vectors = self.encoder.encode(counts, self._embed(messages) if pretrained is None else pretrained)
-        forms, first = np.unique(analysis.tokens.forms[analysis.out_of_vocabulary], return_index=True)
         languages = self.languages_of([own[0][0] for own in pieces], vectors)
-        rows = Rows.of(records, vectors, self.clusters.assign(vectors), languages)
-        return Encoded(rows, forms, analysis.terms[analysis.out_of_vocabulary[first]])
+        analyses = [analysis]
+        if options.match_answers and any(record.answer for record in records):
+            vectors, of_answers = self.answers.added(vectors, records, self.encoder)
+            analyses.append(of_answers)
+        forms = np.concatenate([each.tokens.forms[each.out_of_vocabulary] for each in analyses])
+        terms = np.concatenate([each.terms[each.out_of_vocabulary] for each in analyses])
+        forms, first = np.unique(forms, return_index=True)
+        return Encoded(Rows.of(records, vectors, self.clusters.assign(vectors), languages), forms, terms[first])

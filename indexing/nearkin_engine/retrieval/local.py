@@ -24,6 +24,7 @@ from nearkin_engine.segments.postings import Postings
 from nearkin_engine.segments.rows import Rows
 from nearkin_engine.segments.segment import Conditions
 from nearkin_engine.segments.selection import Selection
+from nearkin_engine.text.features import FIRST_ANSWER
 from nearkin_engine.vectors.vectors import Vectors
 
 ROWS_FILE, INDEX_FILE = "rows.arrays", "ann.index"
@@ -195,6 +196,10 @@ class LocalSegment:
                 self._selections.clear()
             selection = self._selections[conditions] = Selection(bits, len(self.rows))
         return selection
+
+    @cached_property
+    def has_answers(self) -> bool:
+        return bool(self.rows.vectors.features.max(initial=0) >= FIRST_ANSWER)
 
     @cached_property
     def _arrays(self) -> tuple[tuple[Array, ...], tuple[Array, ...], NDArray[np.int32], NDArray[np.int32]]:

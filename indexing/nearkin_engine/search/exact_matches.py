@@ -9,6 +9,8 @@ from nearkin_engine.model.model import EncodedQuery
 from nearkin_engine.results import Hit, Query, Reasons
 from nearkin_engine.retrieval.local import LocalSegment
 from nearkin_engine.search.snapshot import Snapshot
+from nearkin_engine.text.features import UNKNOWN
+from nearkin_engine.vectors.answer_channel import answer_feature
 from nearkin_engine.vectors.vectors import SCORE_UNIT
 
 _SURE = 0.8
@@ -53,7 +55,10 @@ def confidence_of(snapshot: Snapshot, query: EncodedQuery, best: Hit) -> float:
         may_rise = is_keywords or sum(shares[term] for term in telling) > confidence
         may_fall = 0.4 < confidence < 0.5 / _NO_WORD_SHARED and shares and not query.vector.pretrained.size
         if (may_rise or may_fall) and (row := snapshot.row_of(best.id)):
-            held = shares.keys() & row.vectors.features.tolist()
+            features = set(row.vectors.features.tolist())
+            held = {
+                term for term in shares if term in features or (term >= UNKNOWN and answer_feature(term) in features)
+            }
             if may_fall and not held:
                 return round(confidence * _NO_WORD_SHARED, 4)
             # Keywords tell together, however common each one is.

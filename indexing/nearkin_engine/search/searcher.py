@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
+import numpy as np
+
 from nearkin_engine.builds.build import Build
 from nearkin_engine.model.model import Model
 from nearkin_engine.options import BuildOptions
@@ -17,7 +19,7 @@ from nearkin_engine.search.labels import ClusterLabels
 from nearkin_engine.search.snapshot import Snapshot
 from nearkin_engine.segments.rows import NO_CLUSTER
 from nearkin_engine.text.analyser import Analysis
-from nearkin_engine.text.features import UNKNOWN
+from nearkin_engine.text.features import FIRST_ANSWER, UNKNOWN
 from nearkin_engine.text.passages import best_passages
 from nearkin_engine.vectors.vectors import Vectors
 
@@ -49,8 +51,9 @@ class Result:
     def passages(self, texts: Sequence[str | bytes]) -> list[Passage]:
         """The part of each text that best matches the query; with `explain`, the matching words are marked."""
         vector, utf8 = self.vector, [text.encode() if isinstance(text, str) else text for text in texts]
+        own = np.count_nonzero(vector.features < FIRST_ANSWER)
         readers = self._model.analyser, self._model.boilerplate
-        return best_passages(utf8, *readers, self.analysis, vector.features, vector.weights, self._marked)
+        return best_passages(utf8, *readers, self.analysis, vector.features[:own], vector.weights[:own], self._marked)
 
 
 class Searcher:
@@ -103,7 +106,9 @@ class Searcher:
         model = snapshot.model
         pretrained = snapshot.pretrained_of(query.stored_id) if query.stored_id else None
         is_new = snapshot.holds_fresh if snapshot.fresh else None
-        encoded = model.read_query((query.title, query.text), snapshot.holds, is_new, pretrained)
+        encoded = model.read_query(
+            (query.title, query.text), snapshot.holds, is_new, pretrained, snapshot.has_new_answers
+        )
         analysis, vector = encoded.analysis, encoded.vector
         retrieve = partial(ranking or _hits, snapshot, vector, query)
         hits = collapsed_hits(snapshot, query, retrieve) if query.collapse else retrieve(query.k)

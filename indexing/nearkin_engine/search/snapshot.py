@@ -14,6 +14,8 @@ from nearkin_engine.results import Cluster, Hit
 from nearkin_engine.retrieval.local import LocalSegment
 from nearkin_engine.segments.rows import Rows
 from nearkin_engine.segments.segment import Conditions, Segment, best_hits
+from nearkin_engine.text.features import UNKNOWN
+from nearkin_engine.vectors.answer_channel import answer_feature
 from nearkin_engine.vectors.vectors import Vectors
 from nearkin_engine.vectors.weighting import from_floats
 
@@ -60,8 +62,13 @@ class Snapshot:
         return best_hits((hit for part in self.segments for hit in part.search(query, k, conditions, excluded)), k)
 
     def holds(self, term: int) -> bool:
-        """Whether any live document has the term."""
-        return any(segment.holds(term) for segment in self.segments)
+        """Whether any live document has the term. One that the model lacks may also stand in an answer."""
+        in_answers = term >= UNKNOWN and (self.model.answers.in_use or self.has_new_answers)
+        return any(part.holds(term) or (in_answers and part.holds(answer_feature(term))) for part in self.segments)
+
+    @cached_property
+    def has_new_answers(self) -> bool:
+        return any(segment.has_answers for segment in self.fresh)
 
     def holds_fresh(self, term: int) -> bool:
         """Whether a document that came after the build has the term."""

@@ -1,5 +1,7 @@
 """Function words of Russian, Lithuanian and English, and the courtesies of a ticket. The lists are model-written."""
 
+import re
+
 _ENGLISH = """
 a about above across after again against all almost along already also although always am among an and another any
 anyone anything are aren around as at be because been before being below between both but by can cannot could couldn d
@@ -39,3 +41,10 @@ vieną virš vis visa visą visada visi viską viskas visų yra
 
 STOP_WORDS = {"en": _ENGLISH.split(), "ru": _RUSSIAN.split(), "lt": _LITHUANIAN.split()}
 ALL_STOP_WORDS = frozenset(word for words in STOP_WORDS.values() for word in words)
+
+_WORD = re.compile(r"[\u3040-\u9fff]{1,2}|[^\W_\u3040-\u9fff]+")
+
+
+def content_words(text: str) -> int:
+    """Roughly how many of a text's words are no stop words."""
+    return sum(word not in ALL_STOP_WORDS for word in _WORD.findall(text.lower()))

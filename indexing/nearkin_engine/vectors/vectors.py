@@ -22,7 +22,8 @@ class Vectors(NamedTuple):
     """Vectors of length 1 (0 for a text with no words), in whole numbers, so that dot products are exact.
 
     Row i is `dense[i] * scales[i, 0]`, then `pretrained[i] * scales[i, 1]`, then a sparse part with
-    `weights / SPARSE_UNIT` at `features`, from `offsets[i]` to `offsets[i + 1]`.
+    `weights / SPARSE_UNIT` at `features`, from `offsets[i]` to `offsets[i + 1]`. The answer channel, which is among
+    those features, comes on top of the length of 1.
     """
 
     dense: NDArray[np.int8]
@@ -31,6 +32,10 @@ class Vectors(NamedTuple):
     offsets: Ints
     features: Features
     weights: NDArray[np.int16]
+
+    @property
+    def sparse_arrays(self) -> tuple[Ints, Features, NDArray[np.int16]]:
+        return self.offsets, self.features, self.weights
 
     @property
     def is_blank(self) -> bool:

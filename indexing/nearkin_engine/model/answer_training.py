@@ -1,0 +1,68 @@
+"""Learns a collection's stock replies, and pools the questions that got the same answer."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from nearkin_engine.encoders.cohesion import COHESIVE, cohesion
+from nearkin_engine.model.answers import SUBSTANTIAL_WORDS, Answers, sentences_in
+from nearkin_engine.numeric.arrays import Array, Features, offsets_of
+from nearkin_engine.numeric.hashtable import make_table
+from nearkin_engine.records import Record
+from nearkin_engine.text.analyser import Analyser, Text
+from nearkin_engine.text.boilerplate import Boilerplate
+from nearkin_engine.text.stop_words import content_words
+from nearkin_engine.vectors.vectors import SPARSE_UNIT, Vectors
+
+_MANY = 8
+"""So many questions have shown whether they share a subject. Fewer may all put one problem in different words."""
+_MOST_POOLED = 50
+_POOL_FEATURES = 100
+
+
+def learn_answers(records: Sequence[Record], texts: Sequence[Text], vectors: Vectors, analyser: Analyser) -> Answers:
+    """`texts` and `vectors` are those of the records' questions, which come in random order."""
+    if not (analyser.options.match_answers and any(record.answer for record in records)):
+        return Answers()
+    parsed = {answer: sentences_in(answer) for answer in {record.answer for record in records}}
+    answers = Answers(True, _stock([parsed[record.answer] for record in records], texts))
+    keys = {answer: answers.read(sentences)[1] for answer, sentences in parsed.items()}
+    groups = defaultdict(list)
+    for row, record in enumerate(records):
+        groups[keys[record.answer]].append(row)
+    shared = {key: rows for key, rows in groups.items() if key and len(rows) > 1}
+    if not shared:
+        return answers
+    features, weights = zip(*(_pool(vectors, rows, analyser) for rows in shared.values()), strict=True)
+    table = make_table(np.fromiter(shared, np.uint64), np.arange(len(shared)))
+    offsets = offsets_of(list(map(len, features)))
+    return Answers(True, answers.stock, table, offsets, np.concatenate(features), np.concatenate(weights))
+
+
+def _stock(answers: list[dict[int, str]], questions: Sequence[Text]) -> Boilerplate:
+    """The sentences that answer unlike questions, and are short, frequent, or a large share of all answers."""
+    holders = defaultdict(list)
+    for row, sentences in enumerate(answers):
+        for key in sentences:
+            holders[key].append(row)
+    many = min(_MANY, max(4, sum(map(bool, answers)) // 3))
+    suspects = {
+        key: np.array(rows)
+        for key, rows in holders.items()
+        if len(rows) >= many or (len(rows) > 1 and content_words(answers[rows[0]][key]) < SUBSTANTIAL_WORDS)
+    }
+    excess = cohesion(list(suspects.values()), lambda row: " ".join(questions[row]), len(questions))
+    # Among few questions, one like pair is chance.
+    needed = COHESIVE * (1 + 4 / np.array([len(rows) for rows in suspects.values()]))
+    return Boilerplate.of(np.fromiter(suspects, np.uint64)[excess < needed])
+
+
+def _pool(vectors: Vectors, rows: list[int], analyser: Analyser) -> tuple[Features, Array]:
+    """The heaviest features of the rows' sum. Codes stay out, since an order number belongs to one document."""
+    members = vectors.take(np.array(rows[:_MOST_POOLED]))
+    features, positions = np.unique(members.features, return_inverse=True)
+    sums = np.bincount(positions, members.weights, len(features))
+    sums = sums * ((features < analyser.first_code) | analyser.is_trigram(features))
+    kept = np.argsort(-sums, kind="stable")[: min(_POOL_FEATURES, int(np.count_nonzero(sums)))]
+    return features[kept], np.ceil(sums[kept] * (SPARSE_UNIT - 1) / sums.max(initial=1)).astype(np.int16)
