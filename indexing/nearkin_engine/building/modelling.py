@@ -16,6 +16,7 @@ from nearkin_engine.corpus.reading import draw
 from nearkin_engine.encoders.habits import learn_boilerplate
 from nearkin_engine.encoders.training import train_encoder
 from nearkin_engine.errors import EmptyCorpusError
+from nearkin_engine.model.answer_training import learn_answers
 from nearkin_engine.model.confidence import Confidence
 from nearkin_engine.model.model import Model
 from nearkin_engine.numeric.arrays import Ints
@@ -98,7 +99,9 @@ def train(
         documents=len(numbers),
         profiles=trained.profiles,
     )
-    model = Model(replace(trained.encoder, sentences=embeddings.sentences), clusters, Confidence(), boilerplate)
+    answers = learn_answers(sample, texts, trained.vectors, trained.encoder.analyser)
+    encoder = replace(trained.encoder, sentences=embeddings.sentences)
+    model = Model(encoder, clusters, Confidence(), boilerplate, answers)
     return Modelled(model, training, embeddings, sample[:_PROBE_DOCUMENTS])
 
 

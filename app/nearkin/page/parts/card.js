@@ -71,7 +71,7 @@ function tag(key, value, narrow) {
 }
 
 function scoreParts({ explain }) {
-  const names = { dense: "meaning", lexical: "words", subword: "spelling", pretrained: "pretrained model" };
+  const names = { dense: "meaning", lexical: "words", subword: "spelling", pretrained: "pretrained model", answer: "answer" };
   const parts = Object.entries(explain?.channels ?? {}).map(
     ([name, part]) => `${names[name] ?? name} ${part.toFixed(2)}`,
   );
