@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from nearkin_engine.analytics import tsne
 from nearkin_engine.clusters.sampling import LARGEST_KEY, random_keys, sample_rows
 from nearkin_engine.numeric.arrays import Array, unit_rows
 from nearkin_engine.search.snapshot import Snapshot
@@ -73,7 +74,7 @@ class Map:
         ]
 
     def _among_neighbours(self, rows: Rows) -> Array:
-        """Only the neighbours that lie near the best one count: the mean of two islands is open sea."""
+        """Only the neighbours that lie near the best one count: the mean of two distant groups would be empty space."""
         likeness = _likeness(rows.vectors, self.sample.vectors)
         spots = self.coordinates[np.argsort(-likeness, axis=1, kind="stable")[:, :_NEIGHBOURS]]
         weights = (np.linalg.norm(spots - spots[:, :1], axis=2) < _NEARBY) / np.arange(1, spots.shape[1] + 1)
@@ -93,23 +94,11 @@ def _likeness(vectors: Vectors, others: Vectors) -> Array:
 
 
 def _lay_out(vectors: Vectors, seed: int) -> Array:
-    from sklearn.manifold import TSNE
-
     count = len(vectors.dense)
     if count < 2:
         return np.full((count, 2), 0.5)
     likeness = _likeness(vectors, vectors)
-    distances = np.sqrt(np.maximum(0, 2 - 2 * np.maximum(likeness, likeness.T)))
-    np.fill_diagonal(distances, 0)
-    tsne = TSNE(
-        perplexity=max(1.0, min(30.0, (count - 1) / 3)),
-        metric="precomputed",
-        init="random",
-        max_iter=600,
-        angle=0.8,
-        random_state=seed,
-    )
-    coordinates = tsne.fit_transform(distances).astype(float)
+    coordinates = tsne.embed(np.maximum(likeness, likeness.T), seed)
     # Both axes keep one scale, so that distances on the map can be compared.
     centred = coordinates - (coordinates.min(axis=0) + coordinates.max(axis=0)) / 2
     return np.asarray(0.5 + centred * (0.5 - _MARGIN) / max(float(np.abs(centred).max()), 1e-9))
