@@ -16,6 +16,7 @@ from nearkin.jobs.reindexing import Progress
 from nearkin.operations import experiments
 from nearkin.store.collections import Collection
 from nearkin.store.database import Database
+from nearkin.store.outputs import output_file
 from nearkin_engine.evaluation.plans import EvaluationPlan, TuningPlan
 from nearkin_engine.evaluation.results import Evaluation, Tuning
 
@@ -39,10 +40,14 @@ def report(
     ] = 3000,
     collection: CollectionName = None,
 ) -> None:
-    """Write one self-contained HTML file with a t-SNE map, the clusters, the scores and the tuning curves."""
+    """Write one self-contained HTML file with a summary, a map, the clusters, the scores and the tuning curves."""
     _check_target(out)
     saved = _read(evaluation, Evaluation, "evaluate"), _read(tuning, Tuning, "tune")
-    with calls.existing_database() as database, terminal.progress() as progress:
+    with (
+        calls.existing_database() as database,
+        output_file(database.settings, out) as file,
+        terminal.progress() as progress,
+    ):
         chosen = calls.choose(database, collection)
         found = _complete(database, chosen, label_field, max_documents, *saved, progress)
 
@@ -50,7 +55,7 @@ def report(
         from nearkin.search.live import LiveCollections
 
         progress("Drawing", 0)
-        out.write_text(render(chosen.name, LiveCollections(database).current(chosen), *found), encoding="utf-8")
+        file.write(render(chosen.name, LiveCollections(database).current(chosen), *found).encode())
     terminal.say(f"Wrote {out}.")
 
 

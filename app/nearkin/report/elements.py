@@ -1,6 +1,9 @@
 """Markup is built as a tree, whose serialiser escapes every text and attribute."""
 
-from xml.etree.ElementTree import Element
+from importlib.resources import files
+from xml.etree.ElementTree import Element, tostring
+
+_POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 
 
 def tag(name: str, /, *content: Element | str, **attributes: object) -> Element:
@@ -16,3 +19,18 @@ def tag(name: str, /, *content: Element | str, **attributes: object) -> Element:
         else:
             element.append(part)
     return element
+
+
+def document(title: str, *content: Element) -> str:
+    """A whole HTML file, which has no script and loads nothing."""
+    head = tag(
+        "head",
+        tag("meta", charset="utf-8"),
+        tag("meta", http_equiv="Content-Security-Policy", content=_POLICY),
+        tag("meta", name="viewport", content="width=device-width, initial-scale=1"),
+        tag("title", title),
+        tag("style", files(__package__).joinpath("report.css").read_text(encoding="utf-8")),
+    )
+    return (
+        f"<!doctype html>\n{tostring(tag('html', head, tag('body', *content), lang='en'), 'unicode', method='html')}\n"
+    )

@@ -2,37 +2,49 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
-from importlib.resources import files
 from typing import Any
-from xml.etree.ElementTree import Element, tostring
+from xml.etree.ElementTree import Element
 
 from nearkin.operations import clusters
 from nearkin.operations import map as maps
-from nearkin.report import charts, findings
-from nearkin.report.elements import tag
+from nearkin.report import charts, findings, summary
+from nearkin.report.elements import document, tag
 from nearkin.search.live import LiveCollection
 from nearkin_engine.evaluation.results import ClusterTable, Evaluation, Tuning
 
-_POLICY = "default-src 'none'; style-src 'unsafe-inline'"
+_SCORES = (
+    "Higher is better, and 1 is perfect. nDCG says how near the top the right results come, and precision what share "
+    "of the results are right. MCC and F1 say how well the clusters agree with the labels. TF-IDF is plain keyword "
+    "search; LSA and Doc2Vec are older methods of matching by meaning. The range after a score shows how far it could "
+    "move by chance."
+)
+_TUNING = (
+    "Each setting was varied in turn and scored on one set of queries, the validation split. The best combination was "
+    "then checked against the current settings on fresh queries, the test split."
+)
 
 
 def render(name: str, live: LiveCollection, evaluation: Evaluation | str, tuning: Tuning | str) -> str:
     """A sentence in place of an experiment says why there is none."""
     drawn = maps.overview(live)
     standing = [clusters.detail(live, cluster["id"]) for cluster in clusters.listing(live)]
+    steps = summary.advice(name, live.build_id is not None, evaluation, tuning)
     build = f"build {live.build_id}" if live.build_id else "no build"
-    head = tag(
-        "head",
-        tag("meta", charset="utf-8"),
-        tag("meta", http_equiv="Content-Security-Policy", content=_POLICY),
-        tag("meta", name="viewport", content="width=device-width, initial-scale=1"),
-        tag("title", f"{name}: nearkin report"),
-        tag("style", files(__package__).joinpath("report.css").read_text(encoding="utf-8")),
-    )
-    body = tag(
-        "body",
+    return document(
+        f"{name}: nearkin report",
         tag("h1", name),
-        tag("p", f"{drawn['documents']:,} documents, {build}. Made by nearkin on {datetime.now(UTC):%Y-%m-%d}."),
+        tag("p", f"Made by nearkin on {datetime.now(UTC):%Y-%m-%d}, from {build}."),
+        tag(
+            "section",
+            tag("h2", "Summary"),
+            tag("h3", "What the collection is about"),
+            tag("p", summary.contents(drawn["documents"], standing)),
+            tag("h3", "How good search is"),
+            tag("p", summary.quality(evaluation)),
+            tag("h3", "What to do next"),
+            tag("ol", *(tag("li", text, *([" ", tag("code", command)] if command else [])) for text, command in steps)),
+            class_="summary",
+        ),
         tag("h2", "Map and clusters"),
         *(_map(drawn, standing) if drawn["points"] else [tag("p", "There are none until `nearkin index` is run.")]),
         tag("h2", "Scores"),
@@ -40,14 +52,13 @@ def render(name: str, live: LiveCollection, evaluation: Evaluation | str, tuning
         tag("h2", "Tuning"),
         *([tag("p", tuning)] if isinstance(tuning, str) else _tuning(tuning)),
     )
-    return f"<!doctype html>\n{tostring(tag('html', head, body, lang='en'), 'unicode', method='html')}\n"
 
 
 def _map(drawn: dict[str, Any], standing: list[dict[str, Any]]) -> Iterator[Element]:
     yield tag(
         "p",
-        f"A t-SNE map of {len(drawn['points']):,} documents, coloured by cluster; hover for a title. "
-        "Near points are alike, but the gaps between groups mean little.",
+        f"Each of the {len(drawn['points']):,} points is a document, coloured by its cluster, which is its group by "
+        "subject. Hover for a title. Near points are alike, but the gaps between groups mean little.",
     )
     yield tag("figure", charts.scatter(drawn["points"], standing))
     rows = []
@@ -60,6 +71,7 @@ def _map(drawn: dict[str, Any], standing: list[dict[str, Any]]) -> Iterator[Elem
 
 
 def _scores(found: Evaluation) -> Iterator[Element]:
+    yield tag("p", _SCORES)
     yield tag("p", " ".join(findings.basis(found)))
     names = findings.METHOD_NAMES
     plots = {f"Search: {findings.metric_name('ndcg', found.k)}": {names[row.method]: row.ndcg for row in found.ranking}}
@@ -74,12 +86,13 @@ def _scores(found: Evaluation) -> Iterator[Element]:
 
 
 def _tuning(found: Tuning) -> Iterator[Element]:
+    yield tag("p", _TUNING)
     yield tag("p", " ".join(findings.basis(found)))
     yield tag("p", findings.verdict(found))
     scores = [score for curve in found.curves for score in curve.scores]
     figures = []
     for curve in found.curves:
-        title = f"{findings.metric_name(found.metric, found.k)} by {curve.setting.replace('_', ' ')}"
+        title = f"Validation {findings.metric_name(found.metric, found.k)} by {curve.setting.replace('_', ' ')}"
         figures.append(_figure(title, charts.line(title, curve, min(scores), max(scores))))
     yield tag("div", *figures, class_="charts small")
     yield _table(findings.test(found))
