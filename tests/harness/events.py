@@ -8,14 +8,14 @@ START = datetime(2026, 1, 5, tzinfo=UTC)
 _SYLLABLES = [consonant + vowel for consonant in "bdfgkmnprtvz" for vowel in "aiou"]
 
 
-def words_of(subject, count=9):
+def words_of(subject, count=8):
     rng = random.Random(f"words {subject}")
     return ["".join(rng.choices(_SYLLABLES, k=3)) + "x" for _ in range(count)]
 
 
 def text_on(subject, rng):
-    """Six of the subject's nine words, and three that any document may have."""
-    return " ".join(rng.sample(words_of(subject), 6) + rng.sample(words_of("common", 60), 3))
+    """Six of the subject's eight words, and two that any document may have."""
+    return " ".join(rng.sample(words_of(subject), 6) + rng.sample(words_of("common", 200), 2))
 
 
 def moment(day):

@@ -192,11 +192,18 @@ class _Scan:
         times = np.sort(self._times[within[self._is_recent[within]]])
         if not len(times):
             return None
-        bounds = np.unique(times[np.linspace(0, len(times) - 1, _MOST_ENDS).round().astype(int)])
-        starts, ends = (bounds[each] for each in np.triu_indices(len(bounds)))
-        sizes = times.searchsorted(ends, "right") - times.searchsorted(starts)
-        best = gain(sizes, len(within), self._count(starts, ends)).argmax()
-        return starts[best], ends[best]
+
+        def best(starts: Times, ends: Times) -> tuple[float, float]:
+            starts, ends = np.broadcast_arrays(starts, ends)
+            sizes = times.searchsorted(ends, "right") - times.searchsorted(starts)
+            at = gain(sizes, len(within), self._count(starts, ends)).argmax()
+            return starts[at], ends[at]
+
+        # Every pair on a coarse grid, and then each end exactly.
+        grid = np.unique(times[np.linspace(0, len(times) - 1, _MOST_ENDS).round().astype(int)])
+        _, end = best(*(grid[each] for each in np.triu_indices(len(grid))))
+        start, _ = best(times[times <= end], np.array(end))
+        return best(np.array(start), times[times >= start])
 
     def _timetabled(self, region: _Region) -> float:
         earlier = np.sort(self._times[region.others[~self._is_recent[region.others]]])
