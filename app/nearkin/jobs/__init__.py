@@ -1,1 +1,1 @@
-"""Build jobs: running one, and starting those that are due."""
+"""Jobs: running a build, keeping uploads for their imports, and starting the jobs that are due."""

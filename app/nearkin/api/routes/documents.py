@@ -53,6 +53,7 @@ def upsert_documents(
 ) -> Response:
     """Stores all of the documents or none, and creates the collection if it is new. Needs the write role.
 
+    A repeat of a document's last POST within 24 hours changes nothing. Only an explicit null clears a stored answer.
     Once this answers, the documents are durable and the next query on any worker sees them.
     """
     return json_response(operations.add(database, name, batch))
@@ -93,6 +94,6 @@ def patch_document(
 
 @router.delete(_ONE, summary="Delete a document", status_code=204)
 def delete_document(collection: WritableSandbox, id: Annotated[_DecodedId, _id("T-9002")], database: Db) -> None:
-    """The document never returns: not from a running build, a rollback or an older export. Needs the write role."""
+    """No running build, rollback or import brings it back, short of a later `as_of`. Needs the write role."""
     if not documents.delete(database, collection, [id]):
         raise documents.unknown(id)
