@@ -168,7 +168,8 @@ configs:
               proxy_set_header Connection "";
               proxy_set_header Host $$http_host;
               proxy_connect_timeout 2s;
-              client_max_body_size 64m;
+              client_max_body_size 0;
+              proxy_request_buffering off;
           }
       }
   s3:

@@ -1,7 +1,7 @@
 """Removing what is left of deleted documents: words in models, rows in old builds, and free pages."""
 
 from nearkin.builds import activation
-from nearkin.jobs import reindexing
+from nearkin.jobs import reindexing, uploads
 from nearkin.store import collections, erasure, jobs
 from nearkin.store.builds import BuildRow
 from nearkin.store.collections import Collection
@@ -25,5 +25,6 @@ def compact(database: Database) -> None:
     """Remove discarded builds even if a worker still maps them, which does it no harm, and rewrite the database."""
     collections.remove_orphans(database)
     activation.sweep(database, force=True)
+    uploads.sweep(database)
     clear_abandoned(database.settings)
     erasure.compact(database)
