@@ -86,11 +86,14 @@ def verdict(found: Tuning) -> str:
     if not found.winner.settings:
         return "The collection's own settings won on the validation split."
     gain, metric = found.gain, metric_name(found.metric, found.k)
-    sentence = f"The winner is {settings(found.winner.settings)}. On the test split it changes {metric} by"
-    if gain.low is None or gain.high is None:
-        return f"{sentence} {gain.mean:+.3f}."
-    meaning = "a gain" if gain.low > 0 else "a loss" if gain.high < 0 else "within chance"
-    return f"{sentence} {gain.mean:+.3f} (95% interval {gain.low:+.3f} to {gain.high:+.3f}), which is {meaning}."
+    chosen, change = settings(found.winner.settings), f"{metric} by {gain.mean:+.3f}"
+    if gain.low is not None and gain.high is not None:
+        change += f" (95% interval {gain.low:+.3f} to {gain.high:+.3f})"
+    if gain.mean <= 0:
+        return f"Keep the current settings. The best on the validation split, {chosen}, changes the test's {change}."
+    if gain.low is None or gain.low <= 0:
+        return f"There is no clear winner. On the test split, {chosen} changes {change}, which may be chance."
+    return f"The winner is {chosen}. On the test split it changes {change}."
 
 
 def settings(changed: dict[str, Setting]) -> str:

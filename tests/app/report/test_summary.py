@@ -1,6 +1,6 @@
 import pytest
 
-from nearkin.report import summary
+from nearkin.report import findings, summary
 from nearkin_engine.evaluation.results import Estimate, Evaluation, RankingScores, Trial, Tuning
 
 
@@ -34,3 +34,4 @@ def test_a_query_with_one_right_answer_is_counted_as_found_or_not():
 @pytest.mark.parametrize(("gain", "command"), [(0.05, "nearkin index -c desk --epochs 20"), (0.01, ""), (-0.05, "")])
 def test_other_settings_are_advised_only_for_a_clear_gain(gain, command):
     assert next(summary.advice("desk", True, "Too few documents.", tuning(gain)))[1] == command
+    assert findings.verdict(tuning(gain)).startswith("The winner") == bool(command)
