@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,16 @@ _EXCERPTS = 3
 _CHARACTERS_TO_A_TOKEN = 8
 _QUERY_OPENING, _QUERY_EXCERPTS = 0.45, 0.2
 """The shares of a window that a query too long for it gets for its opening, and for the rest."""
+_UNRELATED = (
+    "The government raised the tax on fuel last week, and drivers protested in the capital.",
+    "I cannot sign in to my account since the update, and the reset link does not arrive.",
+    "The home team scored twice in the second half and won the cup.",
+    "Astronomers have found water vapour in the air of a distant planet.",
+    "My parcel came damaged, so please send another or refund the money.",
+    "The doctor said that the child should rest and drink plenty of fluids.",
+    "Her new novel follows three sisters through a long winter in the mountains.",
+    "Shares of the bank fell after it reported a loss for the third quarter.",
+)
 _TYPES = {"tensor(int32)": np.int32, "tensor(float)": np.float32, "tensor(bool)": np.bool_}
 
 
@@ -70,6 +81,12 @@ class SentenceEncoder:
     def __call__(self, texts: Sequence[tuple[str, str]]) -> Floats:
         """A row for each document's title and body."""
         return np.array([self._document(text) for text in texts], np.float32)
+
+    @cached_property
+    def background(self) -> float:
+        """The cosine of unrelated texts, which is near 0 for some models and near 0.75 for others."""
+        vectors = self([("", sentence) for sentence in _UNRELATED])
+        return max(0.0, float(np.median((vectors @ vectors.T)[np.triu_indices(len(vectors), 1)])))
 
     def query(self, text: tuple[str, str]) -> Floats:
         """One row. A query too long for the window is cut to its opening and some excerpts, since someone waits."""
