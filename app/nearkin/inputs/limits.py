@@ -21,7 +21,7 @@ Measure = Literal["bytes", "lines", "rows", "characters"]
 
 EXPANSION: dict[Measure, tuple[int, int]] = {
     "bytes": (128 * MB, 200),
-    "lines": (1_000_000, 10),
+    "lines": (1_000_000, 20),
     "rows": (200_000, 1),
     "characters": (256 * MB, 400),
 }

@@ -1,7 +1,11 @@
 """The readable text of an HTML page or mail."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from selectolax.lexbor import LexborHTMLParser
 
 BLOCK_TAGS = {"p", "div", "br", "li", "tr", "h1", "h2", "h3", "h4", "h5", "h6", "pre", "blockquote", "section"}
 BLOCK_TAGS |= {"article", "header", "footer", "dt", "dd", "hr"}
@@ -22,18 +26,33 @@ def _check_size(html: str) -> None:
 
     At each tag it may search all the open elements, and in each block it copies every formatting tag left open.
     """
-    opened: dict[str, list[int]] = defaultdict(list)
+    opened: dict[str, list[tuple[str, int]]] = defaultdict(list)
+    alike: Counter[str] = Counter()
     depth = formatting = steps = 0
     for count, tag in enumerate(_TAG.finditer(html)):
         name = tag[2].lower()
         if not tag[1] and not _SELF_CLOSING.fullmatch(name):
-            opened[name].append(len(tag[0]) + _NODE_SIZE if _FORMATTING.fullmatch(name) else 0)
-            depth, formatting = depth + 1, formatting + opened[name][-1]
+            # HTML copies at most three tags that are alike, and a link ends the one before it.
+            kind = name if name == "a" else tag[0]
+            alike[kind] += 1
+            size = len(tag[0]) + _NODE_SIZE if alike[kind] <= 3 and _FORMATTING.fullmatch(name) else 0
+            opened[name].append((kind, size))
+            depth, formatting = depth + 1, formatting + size
         elif tag[1] and opened[name]:
-            depth, formatting = depth - 1, formatting - opened[name].pop()
+            kind, size = opened[name].pop()
+            alike[kind] -= 1
+            depth, formatting = depth - 1, formatting - size
         steps += depth + (formatting if name in BLOCK_TAGS else 0)
         if count > MAX_TAGS or steps > _MOST_STEPS:
             raise ValueError(f"its HTML has more than {MAX_TAGS:,} tags, or leaves thousands of them open")
+
+
+def parse_html(html: str) -> LexborHTMLParser:
+    """The tree of a page. Raises ValueError for markup past the limits."""
+    from selectolax.lexbor import LexborHTMLParser
+
+    _check_size(html)
+    return LexborHTMLParser(html)
 
 
 def read_html(html: str, *, without: str = "") -> tuple[str, str]:
@@ -41,10 +60,7 @@ def read_html(html: str, *, without: str = "") -> tuple[str, str]:
 
     `without` is a CSS selector of more parts to leave out.
     """
-    from selectolax.lexbor import LexborHTMLParser
-
-    _check_size(html)
-    tree = LexborHTMLParser(html)
+    tree = parse_html(html)
     heading = tree.css_first("title") or tree.css_first("h1")
     title = " ".join(heading.text().split()) if heading else ""
     for node in reversed(tree.css(f"{_UNSEEN}, {without}" if without else _UNSEEN)):

@@ -59,6 +59,8 @@ class File:
     """Its path within the folder or archive, or else its own name; without a suffix such as `.gz`."""
     budget: Budget
     """Shared by all that was unpacked from one file."""
+    scratch: Path
+    """Where a reader may write working copies."""
     inside: bool = False
     """Whether it is one of several in a folder or archive."""
     cut_at: int | None = None
@@ -74,6 +76,10 @@ class File:
         """Whether it is in Microsoft's container format, as `.xls` and `.msg` are."""
         return self.head(4) == b"\xd0\xcf\x11\xe0"
 
+    def ascii_head(self, size: int) -> bytes:
+        """The first bytes with no byte-order mark or NUL, so that ASCII is the same in every Unicode encoding."""
+        return self.head(size).replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff")
+
     def head(self, size: int = 512) -> bytes:
         """The first bytes."""
         with self.path.open("rb") as file:
@@ -84,6 +90,7 @@ class Unpacker:
     """Finds the files that a source stands for, and writes those that need unpacking into `scratch`."""
 
     def __init__(self, scratch: Path) -> None:
+        self._scratch = scratch
         self._paths = (scratch / f"file-{number}" for number in count())
         self.modified: float | None = None
         """The oldest modification time among the files on disk so far."""
@@ -109,13 +116,13 @@ class Unpacker:
     def _found(self, name: str, path: Path, member: PurePosixPath, *, inside: bool = False) -> File:
         status = path.stat()
         self.modified = min(status.st_mtime, self.modified or status.st_mtime)
-        return File(name, path, member, Budget(name, status.st_size), inside)
+        return File(name, path, member, Budget(name, status.st_size), self._scratch, inside)
 
     def _copied(self, name: str, stream: IO[bytes]) -> File:
         path = next(self._paths)
         with path.open("wb") as copy:
             shutil.copyfileobj(stream, copy)
-        return File(name, path, PurePosixPath(name), Budget(name, path.stat().st_size))
+        return File(name, path, PurePosixPath(name), Budget(name, path.stat().st_size), self._scratch)
 
     def _unpack(self, file: File, depth: int = 0) -> Iterator[File]:
         if depth > MAX_ARCHIVE_DEPTH:
@@ -199,7 +206,8 @@ class Unpacker:
 
 
 def _lines(chunk: bytes) -> int:
-    return max(chunk.count(b"\n"), chunk.count(b"\r"))
+    """The lines in a chunk, or its tags or JSON objects if they are more. Each is a step for some reader."""
+    return max(map(chunk.count, b"\n\r<{["))
 
 
 def _members(archive: File, paths: dict[str, Path]) -> list[File]:
@@ -212,7 +220,14 @@ def _members(archive: File, paths: dict[str, Path]) -> list[File]:
     base = archive.member if archive.inside else PurePosixPath()
     inside = archive.inside or len(members) > 1
     return [
-        File(f"{archive.name}/{member}", path, base.joinpath(*member.parts[bool(top) :]), archive.budget, inside)
+        File(
+            f"{archive.name}/{member}",
+            path,
+            base.joinpath(*member.parts[bool(top) :]),
+            archive.budget,
+            archive.scratch,
+            inside,
+        )
         for member, path in members.items()
     ]
 

@@ -1,7 +1,7 @@
 """Reading and validating whole files before anything is stored.
 
 Each table is passed over twice. The first pass spools its cells and profiles its columns, so that what a column is
-and how its values are spelled is decided on all of it. The second turns rows into documents, and spools those,
+and how its values are written is decided on all of it. The second turns rows into documents, and spools those,
 except for their texts, which are most of the bytes and are in the spool already.
 """
 

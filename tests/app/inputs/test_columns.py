@@ -85,6 +85,7 @@ def test_a_list_with_no_header_an_error_message_and_a_category_are_no_prose(refu
         ("Incident no.;Title of the request;Customer message;Ticket opening date", "id title text date"),
         ("ID du ticket;Titre;Description détaillée;Date d'ouverture", "id title text date"),
         ("Customer ID;Job title;Text;Due date", "text"),
+        ("Issue resolution;First response;Text;Date", "text date"),
         ("Problem ID;Subject;Message type;Last opened", "title"),
     ],
 )
@@ -123,6 +124,11 @@ def test_jira_and_zendesk_are_read_in_their_other_languages(read, header, date):
 )
 def test_the_word_null_is_an_empty_cell(read, content):
     assert read(content).documents == [("INC1", None, "a", None, None, {})]
+
+
+def test_two_longer_names_for_the_date_stop_no_import(read):
+    found = read("text,Incident date,Request date\na,2026-03-01,2026-03-02\n")
+    assert (found.column("date"), "Name one with --date-field" in found.report) == ([None], True)
 
 
 def test_ids_lose_their_spaces_only_if_all_are_numbers(read):

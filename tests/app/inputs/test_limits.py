@@ -92,7 +92,8 @@ CASES = {
     "long-key.json": (lambda: '{"a":[{"' + "k" * 200_000 + '":{' + '"a":1,' * 20_000 + '"b":1}}]}', "the keys above"),
     "long-key.jsonl": (lambda: json.dumps({"text": "a", "k" * 200_000: dict.fromkeys(range(20_000))}), "keys above"),
     "uneven.json": (lambda: json.dumps([{"text": "a", "b": [{n: 1} for n in range(20_000)]}]), "1,000,000 values"),
-    "empty-objects.jsonl.zst": (lambda: packed('{"text":"a","b":[', "{},", 20_000_000, "{}]}"), "millions of values"),
+    "empty-objects.jsonl.zst": (lambda: packed('{"text":"a","b":[', "{},", 20_000_000, "{}]}"), "lines"),
+    "numbers.jsonl.zst": (lambda: packed('{"text":"a","b":[', "0,", 20_000_000, "0]}"), "millions of values"),
     "wide.csv.zst": (lambda: packed("id,text\n1,a", ",", 60 * MB), "millions of cells"),
     "quotes.csv": (lambda: "id,text\n" + 'a","\n' * 50_000, "quote"),
     "blank-lines.csv.gz": (lambda: gzip.compress(b"id,text\n" + b"\n" * 20 * MB), "lines"),
@@ -111,7 +112,7 @@ CASES = {
     "comments.eml": (lambda: "From: " + "(" * 50_000 + ")" * 50_000 + "\n\nhello", "message 1"),
     "subject.eml": (lambda: "Subject: " + "=?utf-8?q?a?=\n " * 100_000 + "\n\nhello", "headers are past"),
     "deep.xml": (lambda: "<a>" * 100_000, "nested more than"),
-    "elements.xml.zst": (lambda: packed("<rss><channel><item>", "<a/>", 20_000_000), "elements"),
+    "elements.xml.zst": (lambda: packed("<rss><channel><item>", "<a/>", 20_000_000), "lines"),
     "attributes.xml": (lambda: "<feed><entry " + " ".join(f'a{n}=""' for n in range(1_000_001)) + ">", "elements"),
     "deep.html": (lambda: "<div>" * 200_000, "leaves thousands of them open"),
     "copies.html": (lambda: "<p>" + "".join(f"<b id={n}>" for n in range(3_000)) + "<p>a" * 9_000, "leaves thousands"),
@@ -127,11 +128,16 @@ def test_a_small_file_that_would_take_gigabytes_is_refused(save, tmp_path, name)
     assert cause in done.stdout.replace(str(tmp_path), "").replace(name, "")
 
 
-def test_an_outlook_message_cannot_claim_more_than_its_file_holds(refusal, exports):
+@pytest.mark.parametrize(("start", "offset"), [(b"", 44), ("__substg1.0_1000001F".encode("utf-16-le"), 120)])
+def test_an_outlook_message_cannot_claim_more_than_its_file_holds(refusal, exports, start, offset):
     content = bytearray((exports / "outlook" / "question.msg").read_bytes())
-    entry = content.index("__substg1.0_1000001F".encode("utf-16-le"))
-    struct.pack_into("<I", content, entry + 120, 2**31)
+    struct.pack_into("<I", content, content.index(start) + offset, 2**31)
     assert "its parts are larger than the file" in refusal(bytes(content), "a.msg")
+
+
+def test_an_old_page_that_closes_no_tag_is_within_the_limits(read):
+    content = "".join(f'<p><a name="{n}"><font size=2>word' for n in range(2_000))
+    assert read(content, "a.html").documents[0].text.split() == ["word"] * 2_000
 
 
 def test_a_stray_cell_within_the_limit_costs_only_its_row(read):

@@ -92,6 +92,12 @@ def test_a_lists_archive_has_real_addresses_and_no_notes_on_scrubbed_parts(read)
     assert (ticket.text, ticket.answer, ticket.metadata["from"]) == ("It smears.", "Replace it.", "user@example.org")
 
 
+@pytest.mark.parametrize(("end", "encoding"), [("\r", "utf-8"), ("\r\n", "utf-16"), ("\r\n", "utf-8-sig")])
+def test_a_mailbox_that_an_editor_saved_again_is_still_one(read, end, encoding):
+    content = mbox(message(1, "Не печатает принтер"), reply(2, "Replace it.")).replace("\n", end).encode(encoding)
+    assert [document[2:4] for document in read(content, "a.txt").documents] == [("Не печатает принтер", "Replace it.")]
+
+
 def test_a_text_that_starts_like_a_mailbox_is_still_a_page(read):
     assert read("From Monday at 9:00 we are closed.\nCall us.\n", "hours.txt").column("id") == ["hours.txt"]
 

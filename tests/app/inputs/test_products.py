@@ -3,8 +3,12 @@
 import json
 import subprocess
 import sys
+from contextlib import suppress
+from random import Random
 
 import pytest
+
+from nearkin.inputs.errors import InputError
 
 WHEN = "2026-03-02T09:00:00Z"
 ZENDESK = {"id": 7, "subject": "a", "description": "b", "created_at": WHEN, "status": "open", "group_id": 3}
@@ -103,6 +107,27 @@ def test_a_telegram_account_gives_the_messages_of_all_its_chats(read):
     assert (found.column("chat"), found.documents[1].date) == (["News", "Town"], WHEN)
 
 
+def test_telegrams_html_export_gives_a_document_for_each_message(read):
+    def message(number, inside):
+        date = '<div class="pull_right date details" title="02.03.2026 12:00:00 UTC+03:00">12:00</div>'
+        return (
+            f'<div class="message default clearfix" id="message{number}"><div class="body">{date}{inside}</div></div>'
+        )
+
+    first = message(1, '<div class="from_name">\nNews\n</div><div class="text">\n<b>a</b><br>b\n</div>')
+    content = f"""<div class="history"><div class="message service" id="message-1">2 March</div>{first}
+    {message(2, "")}{message(3, '<div class="text">c</div>')}</div>"""
+    assert read(content, "messages.html").documents == [
+        ("1", None, "a\nb", None, WHEN, {"from": "News"}),
+        ("3", None, "c", None, WHEN, {"from": "News"}),
+    ]
+
+
+def test_glpis_api_calls_the_title_a_name(read):
+    ticket = {"id": 7, "entities_id": 0, "name": "a", "content": "b", "date": "2026-03-02 09:00:00"}
+    assert read(json.dumps([ticket])).documents[0][:5] == ("7", "a", "b", None, WHEN)
+
+
 def test_a_topics_answer_is_the_accepted_post_or_what_others_replied(read):
     def post(number, user, html, **more):
         return {"post_number": number, "username": user, "cooked": html} | more
@@ -116,7 +141,33 @@ def test_a_topics_answer_is_the_accepted_post_or_what_others_replied(read):
     ]
     topic = {"id": 7, "title": "a", "post_stream": {"posts": posts}, "suggested_topics": [{"id": 8, "title": "x"}]}
     assert read(json.dumps(topic)).documents[0][:4] == ("7", "a", "It jams.", "Which tray?\n\nClean it.")
+    assert read(json.dumps(topic | {"title": None})).column("id") == ["7"]
     assert read(json.dumps([topic | {"accepted_answer": {"post_number": 5}}])).column("answer") == ["Clean it."]
+
+
+def test_a_value_of_any_other_type_gives_documents_or_a_message(read, exports):
+    bodies = [
+        {"ticket": ZENDESK},
+        event("created", **ZENDESK),
+        {"webhookEvent": "jira:issue_updated", "issue": JIRA | {"fields": {"issuelinks": [{"outwardIssue": {}}]}}},
+        {"action": "opened", "issue": GITHUB},
+        {"result": {"number": {"value": "7"}, "description": "b"}},
+        {"ticket": ZAMMAD | {"article_ids": [1]}, "article": {"id": 1, "body": "b"}},
+        {"chats": {"list": [json.loads((exports / "telegram.json").read_text())]}},
+        json.loads((exports / "discourse.json").read_text()),
+    ]
+
+    def changed(value):
+        yield random.choice([None, 1, 1.5, True, "", "x", [], [[]], [None, {"a": 1}], {}, {"name": {}}])
+        if isinstance(value, dict):
+            yield from (value | {key: other} for key, item in value.items() for other in changed(item))
+        elif isinstance(value, list):
+            yield from ([*value[:at], other] for at, item in enumerate(value) for other in changed(item))
+
+    random = Random(0)
+    for body in (each for original in bodies * 2 for each in changed(original)):
+        with suppress(InputError):
+            assert all(document.title or document.text for document in read(json.dumps(body), "a.json").documents)
 
 
 def test_a_small_body_loads_no_library_of_another_format(save, tmp_path):

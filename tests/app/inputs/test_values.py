@@ -12,7 +12,7 @@ def column(read):
 
 
 @pytest.mark.parametrize(
-    "spelled",
+    "written",
     [
         "2026-03-22 21:05",
         "2026/03/22 21:05:00",
@@ -36,8 +36,8 @@ def column(read):
         "20260322210500",
     ],
 )
-def test_a_time_is_the_same_in_any_spelling(column, spelled):
-    assert column("date", [spelled]) == ["2026-03-22T21:05:00Z"]
+def test_a_time_is_the_same_in_any_spelling(column, written):
+    assert column("date", [written]) == ["2026-03-22T21:05:00Z"]
 
 
 @pytest.mark.parametrize(("last", "first"), [("13/02/2026", "2026-02-01"), ("02/13/2026", "2026-01-02")])

@@ -7,19 +7,24 @@ from dataclasses import dataclass
 from nearkin.documents.document import normalize_key
 from nearkin.inputs.columns import synonyms
 from nearkin.inputs.columns.duplicate_links import link_column
-from nearkin.inputs.columns.names import FIELDS, mentions, name_key, name_keys, recognise, unwrapped
+from nearkin.inputs.columns.names import FIELDS, LONGER_NAME, mentions, name_key, name_keys, recognise, unwrapped
 from nearkin.inputs.columns.profiles import Profile
 from nearkin.inputs.errors import InputError, MissingColumnError, listed, quoted
 from nearkin.inputs.options import InputOptions
 from nearkin.inputs.tables import METADATA_COLUMN, Table
 
-# A column that is the id people know, where its companion shows that the file comes from Jira, GitHub or Zammad.
-_KNOWN_IDS = (("key", "fields.summary"), ("number", "html_url"), ("number", "article_count"))
-_RESOLUTION = name_keys("resolution, решение, sprendimas")
+# A column that is the field only where its companion shows that the file comes from Jira, GitHub, Zammad or GLPI.
+_BY_COMPANION = {
+    "id": (("key", "fields.summary"), ("number", "html_url"), ("number", "article_count")),
+    "title": (("name", "entities_id"), ("name", "itilcategories_id")),
+}
+_RESOLUTION = tuple(name_keys("resolution, решение, sprendimas"))
 _TRANSLATED_SUMMARY = name_keys(synonyms.SUMMARY)
 _PROSE_BESIDE_TITLE = 60
 _PROSE_ALONE = 12
 """The mean length, in characters, from which a column of words may be the text."""
+_SHORTEST_ANSWER = 16
+"""Below this mean length, a column that may hold answers is taken to hold a status."""
 
 
 @dataclass(frozen=True)
@@ -96,7 +101,11 @@ def _record(mapping: ColumnMapping, table: Table, wants_date: bool) -> None:
     reading.dropped = [names[key] for key in names if key in mapping.dropped and key not in fields.values()]
     if "id" not in fields:
         reading.notes.append("There is no id column: ids are derived from the title, text and date.")
-    undated = [names[key] for key in mapping.metadata if (recognise(key) or "-")[0] == "date"]
+    undated = [
+        names[key]
+        for key in mapping.metadata
+        if (found := recognise(key)) and found[0] == "date" and found[1] < LONGER_NAME
+    ]
     if wants_date and "date" not in fields and undated:
         reading.notes.append(f"The documents have no date: the values in {listed(undated)} are not dates.")
 
@@ -143,7 +152,10 @@ def _find(name: str, table: Table) -> str | None:
 
 
 def _by_usual_name(field: str, candidates: Mapping[str, Profile], table: Table) -> str | None:
-    if field == "id" and (key := _known_id(candidates, table)):
+    for column, companion in _BY_COMPANION.get(field, ()):
+        if column in candidates and companion in table.names:
+            return column
+    if field == "id" and (key := _translated_issue_key(candidates, table)):
         return key
     if field in candidates and "text" in table.names and candidates[field].filled:
         return field
@@ -156,6 +168,12 @@ def _by_usual_name(field: str, candidates: Mapping[str, Profile], table: Table) 
         return None
     best = [key for key, rank in ranks.items() if rank == min(ranks.values())]
     if len(best) > 1 and candidates[best[0]].filled:
+        if field in ("answer", "date") and ranks[best[0]][1] >= LONGER_NAME:
+            table.reading.notes.append(
+                f"Each of {listed(table.names[key] for key in best)} could be the {field}, so none is taken. "
+                f"Name one with --{field}-field."
+            )
+            return None
         raise InputError(
             f"{table.reading.source}: each of {listed(table.names[key] for key in best)} could be the {field}. "
             f"Name one with --{field}-field. {_columns(table)}"
@@ -163,16 +181,11 @@ def _by_usual_name(field: str, candidates: Mapping[str, Profile], table: Table) 
     return best[0]
 
 
-def _known_id(candidates: Mapping[str, Profile], table: Table) -> str | None:
-    known = [key for key, companion in _KNOWN_IDS if key in candidates and companion in table.names]
-    if not any(recognise(key) == ("id", 0) for key in candidates) and _is_translated_jira(table):
-        # Jira's translations rename this column from one version to the next, but its values look the same.
-        known += [key for key, profile in candidates.items() if profile.issue_keys and profile.is_varied]
-    return next(iter(known), None)
-
-
-def _is_translated_jira(table: Table) -> bool:
-    return not _TRANSLATED_SUMMARY.isdisjoint(map(name_key, table.names))
+def _translated_issue_key(candidates: Mapping[str, Profile], table: Table) -> str | None:
+    """Jira's translations rename this column from one version to the next, but its values look the same."""
+    if _TRANSLATED_SUMMARY.isdisjoint(map(name_key, table.names)) or ("id", 0) in map(recognise, candidates):
+        return None
+    return next((key for key, profile in candidates.items() if profile.issue_keys and profile.is_varied), None)
 
 
 def _plausible(field: str, key: str, table: Table, profile: Profile) -> bool:
@@ -183,21 +196,22 @@ def _plausible(field: str, key: str, table: Table, profile: Profile) -> bool:
         return profile.dates.could_date_documents
     if field == "id":
         return not profile.lists
-    if name_key(unwrapped(key)) in _RESOLUTION:
+    if field == "answer" and name_key(key).endswith(_RESOLUTION):
         # In Jira, and wherever it is a word or two, the resolution is a status such as "Done".
         jira = "fields.summary" in table.names or any(recognise(other) == ("id", 0) for other in table.names)
-        return not jira and profile.length >= 16
+        return not jira and profile.length >= _SHORTEST_ANSWER
     return not profile.numbers.is_numeric and profile.length > 0
 
 
 def _by_longer_name(field: str, candidates: Mapping[str, Profile], table: Table) -> str | None:
     """The only column that has a usual name among its words, and values that suit the field."""
+    least_length = _SHORTEST_ANSWER if field == "answer" else _PROSE_ALONE // 2
     found = [
         key
         for key, profile in candidates.items()
         if mentions(key, field)
         and not recognise(key)
-        and (profile.dates.is_dates(date_name=True) if field == "date" else profile.is_prose(_PROSE_ALONE // 2))
+        and (profile.dates.is_dates(date_name=True) if field == "date" else profile.is_prose(least_length))
     ]
     return found[0] if len(found) == 1 else None
 

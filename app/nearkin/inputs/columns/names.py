@@ -16,7 +16,7 @@ _REMARK = re.compile(r"(?<=\w)[\s_]*[(\[].*[)\]]$|\.rendered$")
 _NOISE = re.compile(r"[^\w#№]|_")
 _NESTED = re.compile(r"\w\.(?:\w{3}|id)")
 _LONGEST = 80
-_LONGER_NAME = 100
+LONGER_NAME = 100
 """Added to the rank of a name that has more words than the usual one."""
 
 
@@ -56,7 +56,7 @@ def _words(name: str) -> list[str]:
 
 @lru_cache(maxsize=4096)
 def recognise(name: str) -> tuple[str, int] | None:
-    """The field that a column of this name usually holds, and the name's rank: the lower, the more telling."""
+    """The field that a column of this name usually holds, and the name's rank: the lower, the more specific."""
     if len(name) > _LONGEST:
         return None
     name = _REMARK.sub("", unwrapped(name.strip().casefold())).replace("._", ". ")
@@ -70,7 +70,7 @@ def recognise(name: str) -> tuple[str, int] | None:
     # In an export of tickets, `problem_id` and `topic_id` refer to other records.
     if not found or (found[0] == "id" and not {"problem", "topic", "url", "permalink"}.isdisjoint(words)):
         return None
-    return found[0], found[1] + _LONGER_NAME
+    return found[0], found[1] + LONGER_NAME
 
 
 def mentions(name: str, field: str) -> bool:

@@ -1,4 +1,4 @@
-"""Numbers as spreadsheets in different locales spell them."""
+"""Numbers as spreadsheets in different locales write them."""
 
 import re
 from collections.abc import Iterable
@@ -29,7 +29,7 @@ def int_if_whole(number: float) -> int | float:
 
 
 def to_number(value: str, mark: str) -> int | float | None:
-    """The number that the value spells with a decimal "point" or "comma", or None."""
+    """The number that the value stands for with a decimal "point" or "comma", or None."""
     if len(value) > 40:
         return None
     found = _GRAMMARS[mark].fullmatch(value) or _GRAMMARS[mark].fullmatch(_bare(value))

@@ -19,7 +19,7 @@ SUMMARY = (
 )
 """What Jira and ServiceNow call the title."""
 
-# For each field, groups of names from the most telling to the least. Two columns of one group are ambiguous.
+# For each field, groups of names from the most specific to the least. Two columns of one group are ambiguous.
 # Other languages rank below English, Russian and Lithuanian, so that a translated copy of a column is no rival to it.
 GROUPS = {
     "id": (
@@ -99,7 +99,7 @@ GROUPS = {
         "đã tạo, 作成日, 作成日時, 已创建, 创建日期, 创建时间, 已建立, 建立日期, 생성일, 만듦",
         "date d'ouverture, fecha de apertura, data de abertura, data di apertura, eröffnungsdatum, дата открытия, "
         "data otwarcia, solicitado, angefragt, demandé, richiesto, aangevraagd, запрошено, reported, "
-        "creation, opening, создания, открытия, регистрации, поступления, creación, apertura, ouverture, sukūrimo, "
+        "creation, opening, создания, открытия, регистрации, поступления, creación, apertura, ouverture, sukūrimo",
         "fecha, datum, dato, päivämäärä, tarih, ημερομηνία, 日付, 日期, 날짜",
     ),
 }
@@ -119,6 +119,6 @@ ATTRIBUTE_WORDS = (
     "project, product, organization, company, group, department, user, contact, parent, epic, sprint, due, "
     "тип, вид, категория, статус, код, номер, количество, язык, источник, канал, автор, дата, время, срок, оценка, "
     "проекта, товара, организации, отдела, tipas, kategorija, būsena, kodas, numeris, kalba, data, tipo, typ, estado, "
-    "last, account, proyecto, projeto, projet, projekt, progetto"
+    "last, account, area, proyecto, projeto, projet, projekt, progetto"
 )
 """Words which show that a longer name is about something else: `Message type` and `Job title` hold no text."""

@@ -15,7 +15,7 @@ from nearkin.inputs.options import InputOptions
 from nearkin.inputs.tables import Table
 
 _NAMED_FOR_DATES = re.compile(r"date|due|created|closed|resolved|_at$|_on$|дата|срок|создан|закрыт|data|terminas")
-_NAMED_A_DATE = re.compile(r"^(?:date|дата)(?:_|$)|(?<!_to)_date$|_data$|^due$")
+_NAMED_A_DATE = re.compile(r"^(?:date|дата)(?:_|$)|(?<!_to)_date$|(?:ed|open|due)date$|_data$|^due$")
 _NAMED_FOR_CODES = re.compile(
     r"version|release|build|firmware|phone|mobile|zip|postal|верси|релиз|телефон|индекс|versij|telefon|pašto"
 )

@@ -68,7 +68,7 @@ def read(file: File, options: InputOptions) -> Iterator[Table] | None:
 
 
 def _sniff(start: str, options: InputOptions) -> Dialect:
-    """The dialect under which the start of a file has the most telling header, and then the most regular rows."""
+    """The dialect under which a file's header names the most fields, and then its first rows are most regular."""
     stated = re.match(r'"?sep=([^\w"])"?\n', start, re.IGNORECASE)
     escapes = (None, "\\") if '\\"' in start else (None,)
     trials = [_try(start, mark, escape, options) for mark in (stated[1] if stated else ",;\t|") for escape in escapes]

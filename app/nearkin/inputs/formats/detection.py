@@ -38,7 +38,7 @@ FORMATS = (
 _PAGE_SUFFIXES = (".txt", ".text", ".rst", ".md", ".markdown", ".html", ".htm", ".xhtml")
 _KNOWN_SUFFIXES = {*_PAGE_SUFFIXES, *(suffix for each in FORMATS for suffix in each.suffixes)}
 _HEADERS = rb"(?:[\w-]+:.*\n(?:[ \t].*\n)*){2}"
-_MBOX = re.compile(rb"(?:\xef\xbb\xbf)?\s*From \S.{0,300}\n" + _HEADERS)
+_MBOX = re.compile(rb"\s*From \S.{0,300}\n" + _HEADERS)
 _MESSAGE = re.compile(_HEADERS + rb"[\w-]+:")
 _ABOUT_THE_FOLDER = re.compile(r"readme|licen[cs]e", re.IGNORECASE)
 
@@ -75,7 +75,7 @@ def tables(name: str, files: Iterator[File], options: InputOptions) -> Iterator[
 
 
 def _is_mail(file: File) -> bool:
-    head = file.head(16_384)
+    head = re.sub(rb"\r\n?", b"\n", file.ascii_head(16_384))
     if file.is_compound:
         from nearkin.inputs.formats.outlook import is_message
 
@@ -104,8 +104,7 @@ def _format(file: File) -> Format | None:
         return binary
     if file.suffix in _PAGE_SUFFIXES and file.suffix != ".txt":
         return None
-    # Without its byte-order mark and NULs, ASCII is the same in every Unicode encoding.
-    start = head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff")
+    start = file.ascii_head(4096)
     if not start.strip() or (file.suffix == ".txt" and (file.inside or re.match(rb"\s*<(?!\?xml)", start))):
         return FORMATS[-1]
     texts = [each for each in FORMATS if not each.binary]

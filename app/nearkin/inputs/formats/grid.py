@@ -38,9 +38,9 @@ def find_header(rows: Sequence[list[Any]], options: InputOptions) -> tuple[int, 
     widest = 0
     for index, cells in enumerate(rows):
         fields = fields_named(cells, options)
-        # One telling word may be a value, such as the type "Question", unless all that stands above it is narrower.
+        # One known name may be a value, such as the type "Question", unless all that stands above it is narrower.
         credible = has_text(fields) and (len(fields) > 1 or _filled(cells) > widest)
-        # A later row takes over only if it is plainly the better header: wider, or made of nothing but known names.
+        # A later row takes over only if it is clearly the better header: wider, or made of nothing but known names.
         better = best is not None and (_filled(cells) > _filled(rows[best[0]]) or len(fields) == _filled(cells))
         if credible and (best is None or (better and len(fields) > len(best[1]))):
             best = index, fields

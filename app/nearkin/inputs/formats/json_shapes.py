@@ -103,7 +103,7 @@ def find_records(stream: IO[bytes], options: InputOptions) -> Shape:
         return Shape(usual, [], root) if is_page else Shape([root], [])
     if chats := [prefix for prefix in telegram.CHAT_LISTS if "messages" in arrays.get(prefix, ())]:
         return Shape([f"{prefix}.messages.item" for prefix in chats], [])
-    if not arrays or (has_text(fields) and ("id" in fields or not usual)):
+    if not arrays or "post_stream.posts.item" in arrays or (has_text(fields) and ("id" in fields or not usual)):
         return Shape([""], [])
     chosen = usual or with_text or [max(arrays, key=lambda prefix: len(arrays[prefix]))]
     return Shape(chosen, [prefix for prefix, keys in arrays.items() if keys and prefix not in chosen])

@@ -1,12 +1,18 @@
 """Mailboxes and `.eml` files, in which a thread is a ticket and the replies to it are its answer."""
 
+import codecs
 import re
+import shutil
+import tempfile
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import UTC
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from nearkin.documents import dates
 from nearkin.inputs import messages
+from nearkin.inputs.decoding import open_text
 from nearkin.inputs.formats.mime import load_message
 from nearkin.inputs.options import InputOptions
 from nearkin.inputs.reading import Reading
@@ -45,7 +51,7 @@ def mail_table(source: str, files: Sequence[File], options: InputOptions) -> Tab
 
 def _records(files: Sequence[File], table: Table, encoding: str | None) -> Records:
     entries = []
-    for file in files:
+    for file in map(_as_sent, files):
         if file.cut_at:
             table.reading.reject(f"{file.member}, line {file.cut_at}", "the compressed file is truncated")
         spans = []
@@ -70,6 +76,22 @@ def _records(files: Sequence[File], table: Table, encoding: str | None) -> Recor
             table.reading.reject(thread[0].place, str(error))
         else:
             yield thread[0].place, record, sum(entry.end - entry.start for entry in thread)
+
+
+def _as_sent(file: File) -> File:
+    """The file, or a copy with mail's own line ends and bytes if an editor has saved it as UTF-16 or with CR."""
+    head = file.head()
+    is_wide = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    if file.is_compound or not (is_wide or (b"\r" in head[:-1] and b"\n" not in head)):
+        return file
+    encoding = "utf-16" if is_wide else "latin-1"
+    descriptor, path = tempfile.mkstemp(dir=file.scratch)
+    with (
+        open_text(file.path, encoding) as text,
+        open(descriptor, "w", encoding="utf-8" if is_wide else encoding, errors="surrogateescape") as copy,
+    ):
+        shutil.copyfileobj(text, copy)
+    return replace(file, path=Path(path))
 
 
 def _spans(file: File) -> Iterator[tuple[int, int]]:

@@ -18,10 +18,17 @@ _SENDER_ADDRESS, _DELIVERED, _RTF = 0x5D01, 0x0E06, 0x1009
 _DAMAGED = (OSError, ValueError, LookupError, ArithmeticError, AttributeError, TypeError, RecursionError, struct.error)
 
 
+def _open(file: File) -> olefile.OleFileIO:
+    # olefile follows a chain of sectors for as long as the header says, even round a loop.
+    if max(struct.unpack("<44xI16xI4xI", file.head(76))) * 512 > file.path.stat().st_size:
+        raise ValueError("its parts are larger than the file")
+    return olefile.OleFileIO(file.path, raise_defects=olefile.DEFECT_INCORRECT)
+
+
 def is_message(file: File) -> bool:
     """Whether a compound file is a message. An old Excel workbook is a compound file too."""
     try:
-        with olefile.OleFileIO(file.path) as ole:
+        with _open(file) as ole:
             return bool(ole.exists("__properties_version1.0"))
     except _DAMAGED:
         return False
@@ -30,7 +37,7 @@ def is_message(file: File) -> bool:
 def load(file: File) -> Message:
     """The message, with its attachments' names but not their contents. Raises ValueError if it is damaged."""
     try:
-        with olefile.OleFileIO(file.path, raise_defects=olefile.DEFECT_INCORRECT) as ole:
+        with _open(file) as ole:
             # The library loads every stream, and streams that share their sectors could make a small file huge.
             if sum(entry.size for entry in ole.direntries[1:] if entry) > file.path.stat().st_size:
                 raise ValueError("its parts are larger than the file")

@@ -9,6 +9,7 @@ from nearkin.inputs.decoding import detect, note_doubt, open_text, sample
 from nearkin.inputs.limits import MAX_ROW_SIZE, MB
 from nearkin.inputs.markup import read_html
 from nearkin.inputs.options import InputOptions
+from nearkin.inputs.products import telegram
 from nearkin.inputs.reading import Reading
 from nearkin.inputs.sources import File
 from nearkin.inputs.tables import Records, Table, record_blocks
@@ -48,11 +49,14 @@ def _records(files: Sequence[File], table: Table, options: InputOptions) -> Reco
             note_doubt(reading, data, encoding)
         encodings.add(encoding)
         try:
-            record = _record(file, text, options)
+            is_chat = file.suffix in _HTML and telegram.is_html_export(text)
+            records = telegram.from_html(text, file.member.parent) if is_chat else [_record(file, text, options)]
         except ValueError as error:
             reading.reject(place, str(error))
         else:
-            yield place, record, len(text)
+            if is_chat:
+                table.labels = {"id": "message number", "text": "message"}
+            yield from ((place, record, len(text) // len(records)) for record in records)
     reading.encoding = ", ".join(sorted(encodings)) or None
 
 

@@ -30,7 +30,7 @@ def read(file: File, options: InputOptions) -> Iterator[Table]:
     sheets, names = _load(file, options)
     headers = {name: _header(sheet, options) for name, sheet in sheets.items()}
     most = max((len(fields) for _, fields in headers.values()), default=0)
-    # A sheet of notes or totals may have one telling word in it, such as "Summary".
+    # A sheet of notes or totals may have one known name in it, such as "Summary".
     chosen = [name for name, (_, fields) in headers.items() if len(fields) >= min(most, 2)][: None if most else 1]
     for name in chosen:
         source = f"{file.name}, sheet {quoted(name)}" if len(names) > 1 else file.name

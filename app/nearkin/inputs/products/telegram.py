@@ -1,8 +1,10 @@
-"""The JSON export of Telegram Desktop, of one chat or of a whole account."""
+"""The JSON and HTML exports of Telegram Desktop, of one chat or of a whole account."""
 
 from collections.abc import Iterable, Iterator
+from pathlib import PurePosixPath
 from typing import Any
 
+from nearkin.inputs.markup import parse_html
 from nearkin.inputs.products.adapted import Adapted
 from nearkin.inputs.tables import Record
 
@@ -45,3 +47,29 @@ def in_chat(message: Any, chat: Record) -> Any:
     if not isinstance(message, dict):
         return message
     return message | {"id": f"{chat.get('id')}/{message.get('id')}", "chat": chat.get("name")}
+
+
+def is_html_export(html: str) -> bool:
+    """Whether a page is one of a chat's `messages.html` files."""
+    return '<div class="history">' in html and 'class="message default' in html
+
+
+def from_html(html: str, folder: PurePosixPath) -> list[Record]:
+    """The page's messages. Each chat of an account has a folder, which goes into its messages' ids."""
+    records: list[Record] = []
+    author = ""
+    for message in parse_html(html).css("div.history > div.message.default"):
+        for line_break in message.css("br"):
+            line_break.replace_with("\n")
+        text, date, name = (message.css_first(f"div.{part}") for part in ("text", "date", "from_name"))
+        # A run of messages from one author names the author once.
+        author = name.text(deep=False).strip() if name else author
+        records.append(
+            {
+                "id": str(folder / (message.id or "").removeprefix("message")),
+                "text": text.text().strip() if text else "",
+                "date": date.attributes.get("title") if date else None,
+                "from": author,
+            }
+        )
+    return records
