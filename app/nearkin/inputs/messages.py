@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from email import errors, message_from_bytes
+from email import errors
 from email.header import Header, decode_header
 from email.message import Message
 from email.utils import parseaddr, parsedate_to_datetime
@@ -26,11 +26,6 @@ class Mail(NamedTuple):
     recipients: str
     date: str
     automatic: bool
-
-
-def parse(data: bytes) -> Message:
-    """The message in the data."""
-    return message_from_bytes(data.removeprefix(codecs.BOM_UTF8).lstrip(b"\r\n"))
 
 
 def headers(message: Message, encoding: str | None) -> Mail:
@@ -72,6 +67,9 @@ def _header(value: str | Header, charset: str | None) -> str:
 
 def _decode(data: bytes, charset: str | None) -> str:
     try:
+        # These two are for domain names, and take quadratic time.
+        if codecs.lookup(charset or "ascii").name in ("idna", "punycode"):
+            raise LookupError(charset)
         return data.decode(charset or "ascii")
     except LookupError, ValueError:
         return data.decode(detect(data) or "utf-8", MARK)

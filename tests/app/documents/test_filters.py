@@ -124,3 +124,8 @@ OPERATORS = {"gt": operator.gt, "gte": operator.ge, "lt": operator.lt, "lte": op
 )
 def test_a_number_compares_the_same_however_it_was_spelled(value, offset, name, spell):
     assert passes({"x": {name: value + offset}}, x=spell(value)) == OPERATORS[name](value, value + offset)
+
+
+def test_a_cell_of_tags_matches_each_tag_and_itself():
+    cell = "hardware, urgent"
+    assert [passes({"tags": wanted}, tags=cell) for wanted in ("urgent", cell, "hard")] == [True, True, False]
