@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from nearkin.documents import dates
-from nearkin.inputs import messages
 from nearkin.inputs.decoding import open_text
+from nearkin.inputs.formats import messages
 from nearkin.inputs.formats.mime import load_message
 from nearkin.inputs.options import InputOptions
 from nearkin.inputs.reading import Reading
