@@ -53,8 +53,10 @@ def activate(database: Database, collection: Collection, build_id: str) -> Build
     if row is None:
         raise _unknown(build_id)
     load(database, row)
-    newest = next((each for each in rows if not each.during_pause), None)
-    return _switch(database, row, pause=row is not newest)
+    # The builds of a pause are newer than the one that was rolled back from, and going forward to that ends it too.
+    newest_trained = next((each for each in rows if not each.during_pause), None)
+    is_forward = row is newest_trained and row not in builds.from_active(database, collection)
+    return _switch(database, row, pause=not (row is rows[0] or is_forward))
 
 
 def roll_back(database: Database, collection: Collection) -> BuildRow:

@@ -1,4 +1,4 @@
-"""The standing clusters of a collection, with the names that users gave them."""
+"""The clusters of a collection's active build, with the names that users gave them."""
 
 from typing import Any
 

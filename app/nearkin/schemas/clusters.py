@@ -9,7 +9,7 @@ from nearkin.schemas.tables import Tabular
 
 
 class Cluster(BaseModel):
-    id: int = Field(description="Kept across rebuilds while the cluster has mostly the same members; never reused.")
+    id: int = Field(description="Kept across rebuilds, unless the clusters are found afresh; never reused.")
     label: str
     keywords: list[str]
     size: int

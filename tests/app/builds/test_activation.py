@@ -138,6 +138,15 @@ def test_only_a_build_that_succeeds_ends_the_pause_and_it_spares_the_good_one(sq
     assert activation.roll_back(site.database, site.collection()).id == rolled_back
 
 
+def test_going_forward_again_ends_the_pause_even_after_a_build_during_it(sqlite_site, rolled_back):
+    site, left_behind = sqlite_site, listed(sqlite_site)[0].id
+    site.add(tickets(600))
+    rebuild_automatically(site)
+    for build, paused in ((rolled_back, True), (left_behind, False)):
+        activation.activate(site.database, site.collection(), build)
+        assert site.collection().paused == paused
+
+
 def test_during_a_pause_changes_are_indexed_under_the_restored_model(sqlite_site, rolled_back, monkeypatch):
     site = sqlite_site
     monkeypatch.setattr(snapshot, "MAX_PENDING", 10)
