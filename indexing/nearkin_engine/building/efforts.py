@@ -8,7 +8,7 @@ from nearkin_engine.numeric.parallel import map_ahead
 from nearkin_engine.records import Record
 from nearkin_engine.results import Hit
 from nearkin_engine.retrieval.local import Efforts, LocalSegment, is_short
-from nearkin_engine.retrieval.recall import recall
+from nearkin_engine.retrieval.recall import missed, recall
 
 _PROBES = 400
 _FEWEST_PROBES = 30
@@ -43,7 +43,14 @@ def _least_effort(segment: LocalSegment, probes: list[Probe], aim: float) -> tup
         return segment.rows.hits(*top)
 
     exact = list(map_ahead(lambda probe: hits(probe, None), probes))
+    served: list[list[Hit]] = [[] for _ in probes]
     effort = 1.0
-    while (reached := recall([hits(probe, effort) for probe in probes], exact)) < aim and effort <= len(segment.rows):
-        effort *= 1.25 if 1 - reached < 3 * (1 - aim) else 2
-    return round(effort, 2), reached
+    while True:
+        # More effort finds what less did, so only the probes that have missed a hit are asked again.
+        served = [
+            hits(probe, effort) if missed(found, truth) else found
+            for probe, found, truth in zip(probes, served, exact, strict=True)
+        ]
+        if (reached := recall(served, exact)) >= aim or effort > len(segment.rows):
+            return round(effort, 2), reached
+        effort *= 1.25

@@ -1,6 +1,8 @@
 import gc
 import json
+import os
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -39,6 +41,17 @@ def test_old_builds_are_pruned_but_never_while_in_use(sqlite_site):
     gc.collect()
     activation.sweep(site.database)
     assert site.build_folders() == sorted(kept)
+
+
+@pytest.mark.skipif(not Path("/proc/self/maps").exists(), reason="reads Linux's /proc")
+def test_a_small_build_takes_one_mapping_and_no_descriptor(sqlite_site):
+    sqlite_site.add(tickets(12))
+    build_id = sqlite_site.build()
+    gc.collect()
+    descriptors = len(os.listdir("/proc/self/fd"))
+    builds = [BuildFolders(sqlite_site.settings).open(build_id) for _ in range(20)]
+    assert len(os.listdir("/proc/self/fd")) <= descriptors
+    assert Path("/proc/self/maps").read_text().count(build_id) == len(builds)
 
 
 @pytest.mark.parametrize("harm", [flip_a_byte, shutil.rmtree])
