@@ -10,6 +10,7 @@ from nearkin import limits
 from nearkin.errors import UsageError
 from nearkin.operations.export import complete_snapshot
 from nearkin.search.live import LiveCollection
+from nearkin_engine.search.across_languages import neighbours_of_each
 from nearkin_engine.search.graph import NeighbourSearch
 from nearkin_engine.search.subset import Subset
 
@@ -21,7 +22,13 @@ def neighbours(live: LiveCollection, k: int = 10, filter: Mapping[str, Any] | No
     """
     if not 1 <= k <= limits.MAX_K:
         raise UsageError(f"k: give a number from 1 to {limits.MAX_K:,}.")
-    subset = Subset.of(complete_snapshot(live), live.conditions(filter))
+    snapshot, conditions = complete_snapshot(live), live.conditions(filter)
+    if snapshot.model.encoder.sentences:
+        return (
+            {"id": id_, "hits": [{"id": hit.id, "score": hit.score} for hit in hits]}
+            for id_, hits in neighbours_of_each(snapshot, k, conditions)
+        )
+    subset = Subset.of(snapshot, conditions)
     ids = subset.ids()
     rows = chain.from_iterable(
         zip(batch.neighbours.tolist(), batch.scores.astype(np.float64).round(6).tolist(), strict=True)

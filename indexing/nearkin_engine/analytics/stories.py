@@ -13,6 +13,7 @@ from nearkin_engine.analytics.linkage import Edges, average_linkage, undirected
 from nearkin_engine.analytics.means import group_means
 from nearkin_engine.analytics.surprise import DAY, Times
 from nearkin_engine.analytics.thresholds import Thresholds, languages_of
+from nearkin_engine.analytics.translations import joined_across_languages
 from nearkin_engine.numeric.arrays import Floats, Ints, Mask, offsets_of
 from nearkin_engine.search.graph import NO_NEIGHBOUR, Graph, NeighbourSearch
 from nearkin_engine.search.subset import Subset
@@ -58,6 +59,8 @@ def find_stories(subset: Subset, times: Times, thresholds: Thresholds) -> Storie
     items = _Items(subset, np.ones(len(subset), np.int64), times, thresholds.by_language[languages])
     edges, copies = _edges(items)
     labels = _link(items, edges, copies)
+    if thresholds.background is not None:
+        labels = joined_across_languages(labels, subset, times, thresholds.background, _HALVING_GAP)
     return _stories(labels, edges, times, subset.changes)
 
 

@@ -24,6 +24,8 @@ class Thresholds:
     """`by_language` has a score for each of the model's languages."""
 
     by_language: Floats
+    background: float | None = None
+    """With a pretrained encoder, its cosine for unrelated texts."""
 
     @classmethod
     def of(cls, snapshot: Snapshot) -> Self:
@@ -34,7 +36,8 @@ class Thresholds:
             return cls(np.full(len(encoder.places), 0.25, np.float32))
         languages = languages_of(sample, len(encoder.places))
         parts = (sample.take(np.flatnonzero(languages == language)) for language in range(len(encoder.places)))
-        return cls(np.array([_threshold(part, encoder.known_features) for part in parts], np.float32))
+        by_language = np.array([_threshold(part, encoder.known_features) for part in parts], np.float32)
+        return cls(by_language, encoder.sentences.background if encoder.sentences else None)
 
 
 def languages_of(vectors: Vectors, count: int) -> Ints:

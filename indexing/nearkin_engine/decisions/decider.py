@@ -112,7 +112,7 @@ class Decider:
 def _votes(snapshot: Snapshot, query: Query, result: Result, field: str, read: LabelReader) -> dict[Value, float]:
     if result.vector.is_blank:
         return {}
-    hits = snapshot.search(result.vector, VOTERS, (having(field),), query.excluded)
+    hits = snapshot.across(result.crossing).search(result.vector, VOTERS, (having(field),), query.excluded)
     return vote([hit.score for hit in hits], read(hits, field))
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from nearkin_engine.decisions.scoring import BACKGROUND_RANK, Duplication, Scoring
 from nearkin_engine.decisions.times import DAY, seconds_of, within
+from nearkin_engine.model.crossing import Crossing
 from nearkin_engine.numeric.arrays import Array
 from nearkin_engine.records import DATE_FIELD, Condition
 from nearkin_engine.results import Hit, Query
@@ -34,7 +35,8 @@ class TimedRanking:
         wanted = max(k, BACKGROUND_RANK)
         if query.exact:
             blocks, moments = snapshot.blocks(query.conditions), np.array([self.moment])
-            (hits,) = exact_ranking(blocks, self.scoring, vector, moments, wanted, [frozenset(query.excluded)])
+            excluded = [frozenset(query.excluded)]
+            (hits,) = exact_ranking(blocks, self.scoring, vector, moments, wanted, excluded, snapshot.crossing)
         else:
             hits = self._indexed(snapshot, vector, query, wanted)
         if hits and isinstance(self.scoring, Duplication):
@@ -84,6 +86,7 @@ def exact_ranking(
     moments: Array,
     k: int,
     excluded: Sequence[Collection[str]],
+    crossing: Crossing | None = None,
 ) -> list[list[Hit]]:
     """For each query, the best `k` of all rows, less its `excluded` ids. It uses neither an index nor the kernels."""
     searched = scoring.searched(queries)
@@ -91,6 +94,8 @@ def exact_ranking(
     for block in blocks:
         dense, sparse = (part.T for part in block.vectors.products(searched))
         products = np.minimum(1, (dense + sparse).round(6))
+        if crossing:
+            products = np.maximum(products, crossing.scores(queries, block))
         scores = np.rint(scoring.scores(products, queries, *circumstances(block, moments)) * SCORE_UNIT).astype(
             np.int64
         )

@@ -15,6 +15,7 @@ from nearkin_engine.encoders.pretrained import SentenceEncoder
 from nearkin_engine.encoders.profile import dense_share
 from nearkin_engine.model.answers import Answers
 from nearkin_engine.model.confidence import Confidence
+from nearkin_engine.model.crossing import Crossing
 from nearkin_engine.model.question import FULL_LENGTH, find_question
 from nearkin_engine.numeric.arrays import Hashes, Ints, map_arrays, offsets_of, save_arrays
 from nearkin_engine.options import BuildOptions
@@ -28,6 +29,7 @@ from nearkin_engine.text.identification import identify
 from nearkin_engine.text.preparation import Weighted, weighted
 from nearkin_engine.vectors.answer_channel import seeking_answers
 from nearkin_engine.vectors.vectors import Vectors
+from nearkin_engine.vectors.weighting import quantise
 
 ARRAYS_FILE, SETTINGS_FILE, PRETRAINED_FOLDER = "model.arrays", "model.json", "pretrained"
 
@@ -61,6 +63,7 @@ class EncodedQuery:
     length: int
     vector: Vectors
     strength: float
+    crossing: Crossing | None = None
 
 
 @dataclass(frozen=True)
@@ -133,8 +136,10 @@ class Model:
         analysis = analyser.analyse(texts)
         analyser.correct(analysis, holds)
         counts = counting.count(analyser, analysis, np.array(weights, np.float32), np.array([0, len(texts)]))
-        if pretrained is None or message is not whole:
+        if encoder.sentences is None:
             pretrained = self._embed([message])
+        elif pretrained is None or message is not whole:
+            pretrained = quantise(encoder.sentences.query(message.main))
         length = int(analysis.tokens.offsets[1])
         share = 1.0 if analyser.options.dense_weight is not None else dense_share(length, encoder.median_words)
         vector, strengths = encoder.encode_with_strengths(encoder.without_stray_trigrams(counts), pretrained, share)
@@ -142,7 +147,8 @@ class Model:
         strength = float(strengths[0]) * (1 if message is whole else min(1, length / FULL_LENGTH) ** 2)
         if new_answers or self.answers.in_use:
             vector = seeking_answers(vector)
-        return EncodedQuery(message, message is not whole, analysis, length, vector, strength)
+        crossing = Crossing.of(encoder, vector, self.languages_of(texts[:1], vector)[0]) if encoder.sentences else None
+        return EncodedQuery(message, message is not whole, analysis, length, vector, strength, crossing)
 
     def _embed(self, messages: Sequence[Weighted]) -> NDArray[np.int8]:
         if self.encoder.sentences is None:

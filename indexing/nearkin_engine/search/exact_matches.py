@@ -17,6 +17,8 @@ _SURE = 0.8
 """The confidence of a hit that holds all of a query's telling words. One that holds half of their weight gets 0.5."""
 _NO_WORD_SHARED = 0.87
 """Lowers a doubtful confidence that rests on stop words and parts of words alone."""
+_FOREIGN_STRENGTH = 0.4
+"""Stands in for the query's strength, which its words cannot show in a language other than the hit's."""
 _RARE_USES = 5
 _MOST_KEYWORDS = 3
 _LONGEST_REFERENCE = 300
@@ -48,7 +50,10 @@ def confidence_of(snapshot: Snapshot, query: EncodedQuery, best: Hit) -> float:
 
     A score cannot show those: one code in a long document is a small part of it.
     """
-    confidence = snapshot.model.confidence(best.score, query.length, query.strength)
+    is_foreign = query.crossing and query.crossing.is_foreign(best.language)
+    confidence = snapshot.model.confidence(
+        best.score, query.length, _FOREIGN_STRENGTH if is_foreign else query.strength
+    )
     if confidence < _SURE:
         shares, telling = _terms_of(snapshot, query)
         is_keywords = 0 < len(shares) == query.length <= _MOST_KEYWORDS

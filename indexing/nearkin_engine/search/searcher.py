@@ -8,10 +8,12 @@ from functools import partial
 import numpy as np
 
 from nearkin_engine.builds.build import Build
+from nearkin_engine.model.crossing import Crossing
 from nearkin_engine.model.model import Model
 from nearkin_engine.options import BuildOptions
 from nearkin_engine.records import Deletion, Record, in_cluster
 from nearkin_engine.results import Cluster, Hit, Passage, Query
+from nearkin_engine.search.across_languages import with_exact_foreign_hits
 from nearkin_engine.search.collapse import collapsed_hits
 from nearkin_engine.search.exact_matches import confidence_of, named_hit
 from nearkin_engine.search.explanation import corrections_of, reasons_for
@@ -44,6 +46,7 @@ class Result:
     analysis: Analysis
     vector: Vectors
     _marked: bool
+    crossing: Crossing | None = None
     unknown_words: list[str] = field(default_factory=list)
     corrections: dict[str, str] = field(default_factory=dict)
     matched: list[tuple[int, int]] = field(default_factory=list)
@@ -110,6 +113,7 @@ class Searcher:
             (query.title, query.text), snapshot.holds, is_new, pretrained, snapshot.has_new_answers
         )
         analysis, vector = encoded.analysis, encoded.vector
+        snapshot = snapshot.across(encoded.crossing)
         retrieve = partial(ranking or _hits, snapshot, vector, query)
         hits = collapsed_hits(snapshot, query, retrieve) if query.collapse else retrieve(query.k)
         nearest = _hits(snapshot, vector, query, 1) if ranking or query.collapse else hits
@@ -124,7 +128,7 @@ class Searcher:
         hits = hits[: query.k if confidence >= (query.min_confidence or 0) else 0]
         if query.min_score is not None:
             hits = [hit for hit in hits if hit.score >= query.min_score]
-        result = Result(hits, cluster, confidence, model, analysis, vector, query.explain)
+        result = Result(hits, cluster, confidence, model, analysis, vector, query.explain, encoded.crossing)
         if query.explain:
             _explain(result, snapshot, analysis, vector)
             result.matched = encoded.message.matched(query.text)
@@ -139,7 +143,11 @@ def _hits(snapshot: Snapshot, vector: Vectors, query: Query, k: int) -> list[Hit
     if query.exact:
         from nearkin_engine.retrieval.exact import exact_hits
 
-        return exact_hits(snapshot.blocks(query.conditions), vector, max(1, k), [frozenset(excluded)])[0]
+        (hits,) = exact_hits(snapshot.blocks(query.conditions), vector, max(1, k), [frozenset(excluded)])
+        if snapshot.crossing:
+            blocks = snapshot.blocks(query.conditions)
+            hits = with_exact_foreign_hits(blocks, snapshot.crossing, hits, vector, max(1, k), frozenset(excluded))
+        return hits
     return snapshot.search(vector, max(1, k), query.conditions, excluded)
 
 
@@ -153,6 +161,9 @@ def _explain(result: Result, snapshot: Snapshot, analysis: Analysis, vector: Vec
     result.corrections = {spelling(token).lower(): word for token, word in corrections_of(analysis, analyser).items()}
     result.corrections |= analysis.retyped
     if result.hits:
-        documents = snapshot.vectors_of([hit.id for hit in result.hits])
-        for hit, reasons in zip(result.hits, reasons_for(vector, analysis, analyser, documents), strict=True):
+        rows = snapshot.rows_of([hit.id for hit in result.hits])
+        explanations = reasons_for(vector, analysis, analyser, rows.vectors)
+        if snapshot.crossing:
+            snapshot.crossing.explain(explanations, vector, rows)
+        for hit, reasons in zip(result.hits, explanations, strict=True):
             hit.reasons = hit.reasons or reasons

@@ -1,17 +1,19 @@
 """A collection at one change: the build's segment, and exact segments for the changes since."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 
+from nearkin_engine.model.crossing import Crossing
 from nearkin_engine.model.model import Model
 from nearkin_engine.numeric.arrays import Array, Floats
 from nearkin_engine.records import Deletion, Record, in_cluster
 from nearkin_engine.results import Cluster, Hit
 from nearkin_engine.retrieval.local import LocalSegment
+from nearkin_engine.search.across_languages import with_foreign_hits
 from nearkin_engine.segments.rows import Rows
 from nearkin_engine.segments.segment import Conditions, Segment, best_hits
 from nearkin_engine.text.features import UNKNOWN
@@ -35,6 +37,7 @@ class Snapshot:
     fresh: tuple[LocalSegment, ...] = ()
     pending: int = 0
     stale: bool = False
+    crossing: Crossing | None = None
 
     @cached_property
     def segments(self) -> tuple[Segment, ...]:
@@ -58,8 +61,14 @@ class Snapshot:
 
     def search(self, query: Vectors, k: int, conditions: Conditions, excluded: Sequence[str]) -> list[Hit]:
         if len(self.segments) == 1:
-            return self.segments[0].search(query, k, conditions, excluded)
-        return best_hits((hit for part in self.segments for hit in part.search(query, k, conditions, excluded)), k)
+            hits = self.segments[0].search(query, k, conditions, excluded)
+        else:
+            hits = best_hits((hit for part in self.segments for hit in part.search(query, k, conditions, excluded)), k)
+        return with_foreign_hits(self, self.crossing, hits, query, k, conditions, excluded) if self.crossing else hits
+
+    def across(self, crossing: Crossing | None) -> Self:
+        """The view for one query, in which documents in other languages have their cross-language scores."""
+        return replace(self, crossing=crossing) if crossing else self
 
     def holds(self, term: int) -> bool:
         """Whether any live document has the term. One that the model lacks may also stand in an answer."""
