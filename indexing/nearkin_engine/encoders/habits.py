@@ -91,10 +91,10 @@ class _Sample:
         if self._is_subject[occurrences].mean() >= _ALONE_SHARE:
             return True
         text = self._text(occurrences[0])
-        if text.count(" ") < 2 or text.endswith(":"):
-            return False
         if text.count(" ") < _LONGEST_ERROR and _ERROR.search(text):
             return True
+        if text.count(" ") < 2 or text.endswith(":"):
+            return False
         return bool(np.mean(list(map(self._is_introduced, occurrences[:_EXAMPLES].tolist()))) >= _INTRODUCED_SHARE)
 
     def _is_introduced(self, occurrence: int) -> bool:

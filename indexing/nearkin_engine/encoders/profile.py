@@ -33,7 +33,7 @@ class Profile(BaseModel):
 
 def shortness_of(words: float) -> float:
     """From 0, for the length of an article, to 1, for that of a one-line ticket."""
-    return min(1.0, max(0.0, math.log(_ARTICLE / max(1.0, words)) / math.log(_ARTICLE / _ONE_LINER)))
+    return _ramp(math.log(max(1.0, words)), math.log(_ARTICLE), math.log(_ONE_LINER))
 
 
 def dense_share(query_words: float, document_words: float) -> float:
@@ -42,33 +42,44 @@ def dense_share(query_words: float, document_words: float) -> float:
     A few words asked of long documents name particulars. The dense channel knows only subjects, and would blur those.
     """
     kept = min(1.0, max(_LEAST_DENSE_SHARE, (2 * query_words / max(1.0, document_words)) ** 2))
-    return 1 - (1 - kept) * min(1.0, max(0.0, 0.9 - shortness_of(document_words)) / 0.4)
+    return 1 - (1 - kept) * _ramp(shortness_of(document_words), 0.9, 0.5)
 
 
-def choose_profile(language: str, documents: int, tokens: int, median_words: float, options: BuildOptions) -> Profile:
+def choose_profile(
+    language: str, documents: int, tokens: int, median_words: float, titled_share: float, options: BuildOptions
+) -> Profile:
     """docs/quality.md gives the measurements behind these rules."""
     shortness = shortness_of(median_words)
+    # A title over a paragraph is the form of a report, and reports are told apart by their rare words.
+    reports = titled_share * _ramp(shortness, 0.15, 0.25) * _ramp(shortness, 1, 0.7)
     return Profile(
         language=language,
         documents=documents,
         tokens=tokens,
         median_words=median_words,
         shortness=round(shortness, 3),
-        weights=_weights(shortness, documents, options),
+        weights=_weights(shortness, reports, documents, options),
         min_df=options.min_df or (2 if documents >= 100 else 1),
         epochs=options.epochs or max(5, min(10, round(40_000_000 / max(1, tokens)))),
-        term_idf_power=round(1 - 0.25 * shortness, 3),
-        trigram_idf_power=round(1 - 0.5 * shortness, 3),
+        term_idf_power=round(1 - 0.25 * shortness + 0.25 * reports, 3),
+        trigram_idf_power=round(1 - 0.5 * shortness + 0.25 * reports, 3),
         whitening=round(0.3 + 0.2 * shortness, 3),
         neighbours=min(5, documents // 20),
         smoothing_steps=2 + round(5 * shortness),
     )
 
 
-def _weights(shortness: float, documents: int, options: BuildOptions) -> dict[str, float]:
+def _ramp(value: float, start: float, end: float) -> float:
+    """0 up to `start`, 1 from `end`, and linear between."""
+    return min(1.0, max(0.0, (value - start) / (end - start)))
+
+
+def _weights(shortness: float, reports: float, documents: int, options: BuildOptions) -> dict[str, float]:
     """Weights that the user gives stand, and the chosen ones share what is left of 1."""
-    dense = (0.3 + 0.1 * shortness) * min(1.0, documents / 50)
-    subword = 0.48 * shortness if shortness > 0.15 else 0.0
+    # The dense channel learns what short texts mean from their neighbours, and so gains from their number.
+    learned = 0.15 * _ramp(shortness, 0.7, 1) * _ramp(math.log10(max(1, documents)), 3, 4)
+    dense = (0.3 + 0.1 * shortness + learned - 0.13 * reports) * min(1.0, documents / 50)
+    subword = 0.48 * shortness - learned + 0.04 * reports if shortness > 0.15 else 0.0
     pretrained = 0.25 + 0.25 * shortness if options.encoder else 0.0
     own = [dense, 1 - dense - subword, subword]
     chosen = dict(zip(CHANNELS, [*(weight * (1 - pretrained) for weight in own), pretrained], strict=True))

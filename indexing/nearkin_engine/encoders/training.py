@@ -48,10 +48,11 @@ def train_encoder(
     analyser, sample = vocabulary.analyser, vocabulary.sample
     lengths = np.diff(sample.tokens.offsets)
     members = [np.flatnonzero(text_languages == number) for number in range(len(languages))]
-    profiles = [
-        choose_profile(language, len(rows), int(lengths[rows].sum()), float(np.median(lengths[rows])), options)
-        for language, rows in zip(languages, members, strict=True)
-    ]
+    titled = np.array([bool(title and body) for title, body in texts])
+    profiles = []
+    for language, rows in zip(languages, members, strict=True):
+        sizes = len(rows), int(lengths[rows].sum()), float(np.median(lengths[rows]))
+        profiles.append(choose_profile(language, *sizes, float(titled[rows].mean()), options))
     trigrams = 0
     if any(profile.weights["subword"] for profile in profiles):
         analyser, trigrams = with_trigrams(analyser, sample.tokens, sample.terms)
@@ -75,8 +76,8 @@ def train_encoder(
         encoders.append(encoder)
 
     starts = np.cumsum([0, *(len(encoder.table) for encoder in encoders)], dtype=np.int32)
-    sizes = np.array([len(rows) for rows in members])
-    shares = np.vstack([frequencies[:, : analyser.first_trigram].T / sizes, sizes / sizes.sum()])
+    counted = np.array([len(rows) for rows in members])
+    shares = np.vstack([frequencies[:, : analyser.first_trigram].T / counted, counted / counted.sum()])
     encoder = Encoder(
         analyser,
         np.log(shares + 1e-5, order="C").astype(np.float32) if len(languages) > 1 else encoders[0].affinity,

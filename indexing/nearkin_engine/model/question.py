@@ -14,7 +14,7 @@ from nearkin_engine.numeric.arrays import Array
 from nearkin_engine.text import counting
 from nearkin_engine.text.analyser import Analysis, Text
 from nearkin_engine.text.features import UNKNOWN, UNKNOWN_CODE
-from nearkin_engine.text.preparation import HABITUAL, Part, Weighted, normalized
+from nearkin_engine.text.preparation import HABITUAL, QUOTED, Part, Weighted, normalized
 from nearkin_engine.text.sentences import sentences_of
 
 IsNew = Callable[[int], bool] | None
@@ -25,8 +25,9 @@ _LEVELS = 1, 0.7, 0.5, 0.35, 0.25, 0.18
 _FULL_STRENGTH, FULL_LENGTH = 0.6, 5
 """Beyond these a sentence gains nothing, so that all the sentences of a real description weigh alike."""
 _STRENGTH_POWER, _LENGTH_POWER, _LAYOUT_POWER = 3, 3, 1.5
-_LEAST_SHARPNESS = 0.3
-_LONGEST_MAIL = 300
+_SHORT = 0.5
+_LEAST_SHARPNESS = 0.25
+_LONGEST_MAIL = 80
 """In words. A longer query over long documents is an article, and all of it is its subject."""
 _STOPS = ". ", "? ", "! ", "。"
 _SHORTEST_CODE = 5
@@ -37,10 +38,12 @@ def find_question(message: Weighted, encoder: Encoder, is_new: IsNew) -> Weighte
     shortness = shortness_of(encoder.median_words)
     if not (len(encoder.table) and _may_be_wrapped(message, shortness)):
         return message
+    # Long documents tell long stories, so what a query quotes of one stays as it is.
+    least = QUOTED if shortness >= _SHORT else 1
     sentences = [
         Part(start + first, start + last, weight)
         for start, end, weight in message.parts
-        if weight > HABITUAL
+        if weight >= least
         for first, last in sentences_of(message.text[start:end])[0]
     ]
     if len(sentences) + bool(message.title) < 2:
@@ -52,7 +55,7 @@ def find_question(message: Weighted, encoder: Encoder, is_new: IsNew) -> Weighte
         priors.append(1)
     analysis = encoder.analyser.analyse(texts)
     # A few sentences on one line are likelier to be all question than a message of several lines is.
-    sharpness = max(_LEAST_SHARPNESS, shortness) * (1 if "\n" in message.text else min(1, len(texts) ** 2 / 25))
+    sharpness = max(_LEAST_SHARPNESS, shortness**2) * (1 if "\n" in message.text else min(1, len(texts) ** 2 / 25))
     evidence = _evidence(analysis, encoder, is_new, bool(message.title)) * sharpness
     evidence += _LAYOUT_POWER * np.log(priors)
     levels = ((evidence - evidence.max()) / np.log(_LEVELS[1]) + 0.3).astype(int).tolist()
@@ -65,16 +68,17 @@ def find_question(message: Weighted, encoder: Encoder, is_new: IsNew) -> Weighte
         for sentence, level in zip(sentences, levels, strict=False)
         if level < len(_LEVELS)
     ]
+    parts = sorted([*parts, *(part for part in message.parts if HABITUAL < part.weight < least)])
     keeps_title = bool(message.title) and levels[-1] < len(_LEVELS) // 2
     return replace(message, title=message.title * keeps_title, parts=parts, stock_title="")
 
 
 def _may_be_wrapped(message: Weighted, shortness: float) -> bool:
     """Over short documents, any text of several lines or sentences may be. Over long ones, only a short mail may."""
-    if shortness >= 0.5:
+    if shortness >= _SHORT:
         return "\n" in message.text or bool(message.title) or sum(map(message.text.count, _STOPS)) > 1
-    is_mail = any(part.weight < 1 for part in message.parts) and "\n" in message.text
-    return is_mail and message.joined(1).count(" ") < _LONGEST_MAIL * (1 + 4 * shortness) / 3
+    is_mail = any(part.weight == HABITUAL for part in message.parts) and "\n" in message.text
+    return is_mail and "\n>" not in message.text and message.joined(1).count(" ") < _LONGEST_MAIL
 
 
 def _evidence(analysis: Analysis, encoder: Encoder, is_new: IsNew, titled: bool) -> Array:

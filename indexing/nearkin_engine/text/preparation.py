@@ -8,7 +8,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
-from math import inf, sqrt
+from math import sqrt
 from typing import NamedTuple
 
 from nearkin_engine.options import BuildOptions
@@ -23,11 +23,11 @@ EMBEDDED, QUOTED, HABITUAL = 0.4, 0.3, 0.1
 """The main text has weight 1. These are for a message below mail headers; for quoted history and footers; and for
 headers, signatures and boilerplate."""
 
-_LARGEST_SHARE = {EMBEDDED: 1.0, QUOTED: 0.6, HABITUAL: 0.08}
+_LARGEST_SHARE = {EMBEDDED: 1.0, QUOTED: 0.8, HABITUAL: 0.08}
 """However long a lesser part is, its vector stays about this short beside that of the main text."""
 _REPLY_PREFIX = re.compile(r"(?:(?:re|fwd?|aw|ats|отв|ответ|пересл)\s*+:\s*+)++", re.I)
 _WORD = re.compile(r"[^\W_]")
-_LONGEST_COVER_NOTE = 100
+_LONGEST_COVER_NOTE, _FULL_REPLY = 100, 300
 _UNBROKEN = re.compile(r"[^\s\w]{64}")
 
 
@@ -81,15 +81,17 @@ class Weighted:
         """The text of each weight, the main text first."""
         body = self.joined(1)
         pieces = [((normalized(self.title), normalized(body)), 1.0)]
-        if self.stock_title or len(body) < len(self.text):
-            # An untitled text's first words count threefold, which a titled text's lesser parts must not.
-            scale, length = 0.5 if self.title else 1, 3 * len(self.title) + len(body)
-            for weight in sorted({part.weight for part in self.parts} - {1} | {HABITUAL}, reverse=True):
-                if text := self.joined(weight) + f"\n{self.stock_title}" * (
-                    weight == HABITUAL and self.stock_title > ""
-                ):
-                    most = _LARGEST_SHARE.get(weight, inf) * sqrt((length + 1) / len(text))
-                    pieces.append((("", normalized(text)), min(scale * weight, most)))
+        if not self.stock_title and len(body) == len(self.text):
+            return pieces
+        # Beside a reply of a few words, what it quotes would soon be most of the vector.
+        scale, length = min(1.0, max(0.45, len(body) / _FULL_REPLY)), 3 * len(self.title) + len(body) + 1
+        for weight in sorted({part.weight for part in self.parts} - {1} | {HABITUAL}, reverse=True):
+            if text := self.joined(weight) + (
+                f"\n{self.stock_title}" if weight == HABITUAL and self.stock_title else ""
+            ):
+                if share := _LARGEST_SHARE.get(weight):
+                    weight = min(scale * weight, share * sqrt(length / len(text)))
+                pieces.append((("", normalized(text)), weight))
         return pieces
 
 

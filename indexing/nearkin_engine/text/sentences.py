@@ -29,10 +29,16 @@ def split(text: Array) -> tuple[Ints, Hashes]:
     """
     spans = np.empty((len(text) // 2 + 1, 4), np.int64)
     keys = np.empty(len(spans), np.uint64)
-    count = start = first = line = inner = 0
+    count = start = first = line = inner = signs_end = 0
     key = np.uint64(0)
     for at in range(len(text) + 1):
         byte = text[np.uint64(at)] if at < len(text) else np.uint8(10)
+        if byte == 0xC2 or (byte == 0xE2 and at + 1 < len(text) and text[at + 1] == 0x80):
+            # Typographic spaces, quotes and dashes.
+            signs_end = at + 2 + (byte == 0xE2)
+        if at < signs_end:
+            inner += byte >> 6 == 2
+            continue
         if byte >= 128 or 97 <= (byte | 32) <= 122 or 48 <= byte <= 57:
             key = (key + np.uint64(byte | 32 if byte < 128 else byte)) * _MULTIPLIER
             inner += byte >> 6 == 2
