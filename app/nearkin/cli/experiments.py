@@ -108,25 +108,23 @@ def tune(
 
         with terminal.progress() as report:
             found = tuning.tune(dataset, options, plan, axes, partial(report, "Tuning"))
-            if apply:
+            is_better = bool(found.options) and found.gain.mean > 0
+            if apply and is_better:
                 experiments.apply(database, chosen, found.options, partial(report, "wait", 0))
     if as_json:
         note(*findings.basis(found))
-        terminal.emit_json(found.model_dump() | {"applied": apply})
+        terminal.emit_json(found.model_dump() | {"applied": apply and is_better})
     else:
         say(*findings.basis(found))
         _show(findings.trials(found))
         _show(findings.test(found))
         say("", findings.verdict(found))
-    if found.options:
-        flags = " ".join(_flag(name, value) for name, value in found.options.items())
+    if is_better:
+        from nearkin.report.summary import flags
+
         command = f"nearkin index -c {chosen.name}"
-        note(f"Later builds use it. Run `{command}` to make one." if apply else f"To use it: {command} {flags}")
-
-
-def _flag(name: str, value: object) -> str:
-    name = name.replace("_", "-")
-    return f"--{'' if value else 'no-'}{name}" if isinstance(value, bool) else f"--{name} {value}"
+        advice = f"To use it: {command} {flags(found.options)}"
+        note(f"Later builds use it. Run `{command}` to make one." if apply else advice)
 
 
 def _narrowed(table: findings.Table) -> findings.Table:

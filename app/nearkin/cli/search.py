@@ -135,6 +135,7 @@ def verify(
     queries: Annotated[int, typer.Option(metavar="N", min=1, max=1_000_000, help="Documents to query with.")] = 200,
     k: Annotated[int, typer.Option("--k", "-k", metavar="N", min=1, max=1000, help="Hits to compare.")] = 10,
     seed: Annotated[int, typer.Option(metavar="N", min=0, help="Seeds the choice of queries.")] = 0,
+    mode: Mode = "related",
     as_json: AsJson = False,
 ) -> None:
     """Compare the served results with exact scikit-learn KNN over all documents, live changes included."""
@@ -145,11 +146,11 @@ def verify(
         from nearkin_engine.evaluation import verification
 
         live = LiveCollections(database).current(chosen)
-        result = verification.verify(
-            live.searcher, StoredCorpus(database, chosen, live.zone), queries=queries, k=k, seed=seed
-        )
+        corpus = StoredCorpus(database, chosen, live.zone)
+        scoring = live.decider.duplication if mode == "duplicate" else None
+        result = verification.verify(live.searcher, corpus, queries=queries, k=k, seed=seed, scoring=scoring)
     if as_json:
-        terminal.emit_json({"collection": chosen.name, "build": live.build_id, **asdict(result)})
+        terminal.emit_json({"collection": chosen.name, "build": live.build_id, "mode": mode, **asdict(result)})
     else:
         say(
             f"Recall@{result.k} is {result.recall:.4f} over {result.queries:,} queries.",

@@ -80,7 +80,7 @@ def _duplicates(found: Replay) -> Iterator[str]:
         yield f"{flags}."
         yield "None is marked as a duplicate of an earlier one, so the flags cannot be judged. See --duplicate-field."
         return
-    yield f"Of the marked duplicates, {_share(scores.top_three, scores.possible)} had their original among the first three."
+    yield f"The original was among the first three for {_share(scores.top_three, scores.possible)} marked duplicates."
     yield f"{flags}, and caught {_share(flagged.right, scores.possible)} marked duplicates."
     if cut := scores.suggested:
         yield (

@@ -125,7 +125,9 @@ def _case(record: Record, snapshot: Snapshot, families: dict[str, int]) -> _Case
     if not ids:
         return None
     rows, family = snapshot.rows_of(ids), families.get(record.id, -1)
-    whole, lessened = (np.add(*rows.vectors.products(each)).T for each in (vector, searched))
+    whole, lessened = (
+        np.add(*rows.vectors.products(each)).T for each in (Duplication(dense=1).searched(vector), searched)
+    )
     dense = (whole - lessened) / (1 - default.dense)
     right = np.array([families.get(id) == family for id in ids])
     return _Case(vector, dense, whole - dense, *circumstances(rows, np.array([moment])), right)

@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from nearkin_engine.numeric.arrays import Array
+from nearkin_engine.text.features import FIRST_ANSWER
 from nearkin_engine.vectors.vectors import Vectors
 
 BACKGROUND_RANK = 10
@@ -61,7 +62,14 @@ class Duplication(BaseModel, frozen=True):
     odds: tuple[float, ...] = (12.0, -7.0, -9.0, -4.7)
 
     def searched(self, queries: Vectors) -> Vectors:
-        return queries._replace(scales=queries.scales * np.array([self.dense, 1], np.float32))
+        """Without the answer channel: a report is no more of a duplicate for having been answered."""
+        (kept,) = (queries.features < FIRST_ANSWER).nonzero()
+        return queries._replace(
+            scales=queries.scales * np.array([self.dense, 1], np.float32),
+            offsets=kept.searchsorted(queries.offsets),
+            features=queries.features[kept],
+            weights=queries.weights[kept],
+        )
 
     def scores(self, products: Array, queries: Vectors, days: Array, lengths: Array) -> Array:
         dense_shares = np.square(queries.dense * queries.scales[:, :1]).sum(axis=1, keepdims=True)
@@ -71,7 +79,8 @@ class Duplication(BaseModel, frozen=True):
         else:
             factors = (1 + np.nan_to_num(days, nan=_UNDATED_DAYS)) ** -self.decay
         # A short document reaches a high cosine with a few words.
-        factors = factors * np.minimum(1, lengths / np.maximum(1, np.diff(queries.offsets))[:, None]) ** _LENGTH_POWER
+        own_lengths = np.diff(np.flatnonzero(queries.features < FIRST_ANSWER).searchsorted(queries.offsets))
+        factors = factors * np.minimum(1, lengths / np.maximum(1, own_lengths)[:, None]) ** _LENGTH_POWER
         # A copy is a duplicate at any age.
         return np.asarray(likeness * factors ** (1 - _SPARED * likeness**2))
 

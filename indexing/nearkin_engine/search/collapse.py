@@ -15,7 +15,7 @@ from nearkin_engine.search.snapshot import Snapshot
 from nearkin_engine.segments.scoring import SPARSE_SCORE, dense_scores
 from nearkin_engine.segments.segment import best_hits
 from nearkin_engine.segments.values import single_keys
-from nearkin_engine.text.features import CODE, TRIGRAM, kind_of
+from nearkin_engine.text.features import CODE, FIRST_ANSWER, TRIGRAM, kind_of
 from nearkin_engine.vectors.vectors import SCORE_UNIT
 
 _MOST_COLLAPSED = 2000
@@ -77,7 +77,8 @@ def _leaders(vectors: Any, answers: NDArray[np.float64], by_answer: bool, first_
                 continue
             product = 0
             for at in range(offsets[other], offsets[other + 1]):
-                product += max(0, value_of(own, np.uint64(features[at]))) * weights[at]
+                if features[at] < FIRST_ANSWER:
+                    product += max(0, value_of(own, np.uint64(features[at]))) * weights[at]
             if scores[i] + product * SPARSE_SCORE < _NEAR_IDENTICAL:
                 continue
             theirs = filled(features[offsets[other] : offsets[other + 1]], weights[offsets[other] : offsets[other + 1]])
@@ -102,7 +103,7 @@ def _has_codes_of(table: Hashes, vectors: Any, row: int, kinds: tuple[int, int])
     terms = total = heaviest_missing = 0
     for at in range(offsets[row], offsets[row + 1]):
         kind = kind_of(int64(features[at]), kinds[0], kinds[1])
-        if kind != TRIGRAM:
+        if kind < TRIGRAM:
             terms += 1
             total += weights[at]
         if kind == CODE and value_of(table, np.uint64(features[at])) == MISSING:
