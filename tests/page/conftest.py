@@ -15,14 +15,17 @@ FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
+    # The browser's own toolbar is a web page too, which each new profile would load in a process of its own.
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,SpareRendererForSitePerProcess,"
+    "PaintHolding,MediaRouter,OptimizationHints,NetworkTimeServiceQuerying",
 ]
 PATIENCE_MS = 60_000
 
 
 # Playwright keeps an event loop running in this thread, which must not outlast the tests that need it.
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser():
-    names = ("chromium", "chromium-browser", "google-chrome")
+    names = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
     program = require(next(filter(None, map(shutil.which, names)), None), "Chromium")
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program, args=FLAGS) as launched:

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.harness.manual import behind_nginx
+from tests.page.steps import give_key
 
 VIEWS = {
     "search?q=ref1x": ".card",
@@ -12,7 +13,11 @@ VIEWS = {
     "clusters?id=1": ".naming",
     "topics?all=1": ".growth",
     "map": "canvas",
+    "stories?all=1": ".stories, .blank",
+    "import": ".drop",
+    "incidents": ".blank",
     "builds": "table",
+    "duplicates": ".group, .blank",
 }
 
 
@@ -21,11 +26,6 @@ def prefixed(server, tmp_path):
     """The page's address behind nginx, configured as the manual prints it."""
     with behind_nginx(server, tmp_path) as address:
         yield f"{address}/nearkin/"
-
-
-def give_key(page, key):
-    page.get_by_label("Key", exact=True).fill(key)
-    page.get_by_role("button", name="Continue").click()
 
 
 def test_a_key_is_asked_for_kept_for_the_tab_and_forgotten(visit, server):
@@ -50,14 +50,6 @@ def test_a_key_without_the_role_is_told_so_and_can_be_changed(visit, server):
     other = page.context.new_page()
     other.goto(page.url)
     expect(other.get_by_role("table")).to_be_visible()
-
-
-def test_with_no_collections_the_page_says_how_to_make_one(visit, server, name):
-    page = visit(key=server.site.key("read", name))
-    expect(page.get_by_text("nearkin index tickets.csv")).to_be_visible()
-    server.site.add([{"text": "kettle"}], name)
-    page.get_by_role("button", name="Look again").click()
-    expect(page.get_by_role("heading", name="Search 1 document")).to_be_visible()
 
 
 def test_a_wrong_address_and_a_lost_server_are_explained(visit, server):

@@ -1,27 +1,6 @@
-import re
-
 from playwright.sync_api import expect
 
-from tests.harness.site import ids
-
-QUERY = "Find documents like this"
-
-
-def expect_hits(page, server, collection="desk", **request):
-    """The page comes to show the API's hits, in order."""
-    found = server.http.post(f"/v1/collections/{collection}/similar", json=request).json()
-    assert found["hits"]
-    expect(page.locator(".card .id")).to_have_text(ids(found))
-    return found
-
-
-def add_filter(page, field, test, value=None):
-    page.get_by_role("button", name="Add a filter").click()
-    page.get_by_label("Field").select_option(label=field)
-    page.get_by_label("Test").select_option(label=test)
-    if value:
-        page.get_by_label("Value").fill(value)
-    page.get_by_role("button", name="Apply").click()
+from tests.page.steps import QUERY, expect_hits
 
 
 def test_typing_shows_hits_with_answers_marks_and_the_cluster_by_keyboard_alone(visit, server):
@@ -34,9 +13,8 @@ def test_typing_shows_hits_with_answers_marks_and_the_cluster_by_keyboard_alone(
     expect(first.locator(".snippet mark").last).to_contain_text("ref1x")
     expect(page.locator(".about .cluster-name")).to_have_text(found["cluster"]["label"])
 
-    page.keyboard.press("Tab")
-    page.keyboard.press("Tab")
-    page.keyboard.press("Enter")
+    for key in ("Tab", "Tab", "Tab", "Enter"):
+        page.keyboard.press(key)
     expect(page.locator("article > .text")).to_have_text(text)
     following = expect_hits(page, server, id="T-1")["hits"][0]
     page.locator(".card h3 a").first.click()
@@ -58,63 +36,81 @@ def test_low_confidence_says_nothing_similar_and_keeps_the_hits_aside(visit, ser
     expect(page.locator(".card").first).to_be_visible()
 
 
-def test_filters_narrow_the_hits_and_survive_reload_and_back(visit, server):
-    text = "vpn tunnel printer toner paper"
-    page = visit(f"#/desk/search?q={text}")
-    add_filter(page, "Answer", "is present")
-    add_filter(page, "Date", "until", "2026-01-28")
-    add_filter(page, "number", "is not", "1")
-    add_filter(page, "number", "is not", "5")
-    wider = {"answer": {"exists": True}, "date": {"lte": "2026-01-28"}, "number": {"not": 1}}
-    page.reload()
-    expect_hits(page, server, text=text, collapse=True, filter=wider | {"number": {"not": [1, 5]}})
-    page.go_back()
-    expect_hits(page, server, text=text, collapse=True, filter=wider)
-    page.get_by_role("button", name="Remove: Answer is present").click()
-    expect(page.locator(".chip")).to_have_text(["Date until 2026-01-28", "number is not 1"])
-
-
-def test_a_hits_metadata_becomes_a_filter_and_more_hits_can_be_shown(visit, server):
-    text = server.site.stored()["T-0"]["text"]
-    page = visit(f"#/desk/search?q={text}")
-    page.get_by_role("button", name="queue network").first.click()
-    page.get_by_role("button", name="Show more").click()
-    expect_hits(page, server, text=text, k=20, collapse=True, filter={"queue": "network"})
-
-
-def test_a_filter_that_the_api_refuses_is_explained_and_can_be_removed(visit):
-    page = visit('#/desk/search?q=ref1x&filter={"colour":"red"}')
-    expect(page.get_by_role("alert")).to_contain_text("No document has held the filter key 'colour'")
-    page.locator(".chip").click()
-    expect(page.locator(".card .id").first).to_have_text("T-1")
-
-
-def test_a_long_text_survives_reload_and_back_without_filling_the_address(visit):
-    page, text = visit("#/desk/search"), "printer toner jam " * 500
-    page.get_by_label(QUERY).fill(text)
-    expect(page).to_have_url(re.compile(r"search\?held=1$"))
-    page.reload()
-    expect(page.get_by_label(QUERY)).to_have_value(text)
-    page.get_by_role("link", name="Map", exact=True).click()
-    marked = page.get_by_label("Mark documents like this")
-    expect(marked).to_have_value(text)
-    marked.fill("invoice refund " * 500)
-    marked.blur()
-    page.go_back()
-    expect(page.get_by_label(QUERY)).to_have_value(text)
-    page.get_by_role("link", name="Map", exact=True).click()
-    expect(marked).to_have_value(text)
-
-
-def test_a_slow_answer_never_replaces_a_later_one(visit):
-    page, held = visit("#/desk/search"), []
-    page.route("**/similar", lambda route: held.append(route), times=1)
-    with page.expect_request("**/similar") as first:
-        page.get_by_label(QUERY).fill("ref1x")
+def test_a_slow_search_shows_that_it_is_running_and_never_replaces_a_later_one(visit):
+    page, held = visit("#/desk/search?q=ref0x"), []
+    expect(page.locator(".card .id").first).to_have_text("T-0")
+    expect(page.get_by_text("Searching…")).to_be_hidden()
+    page.route(
+        "**/similar", lambda route: held.append(route) if "ref1x" in route.request.post_data else route.fallback()
+    )
+    page.get_by_label(QUERY).fill("ref1x")
+    expect(page.get_by_text("Searching…")).to_be_visible()
+    expect(page.locator(".hits > div")).to_have_css("opacity", "0.4")
     with page.expect_event("requestfailed") as abandoned:
         page.get_by_label(QUERY).fill("ref2x")
-    assert abandoned.value == first.value
+    assert "ref1x" in abandoned.value.post_data
     expect(page.locator(".card .id").first).to_have_text("T-2")
+    expect(page.get_by_text("Searching…")).to_be_hidden()
+
+
+def test_corrected_and_unknown_words_are_shown_with_or_without_hits(visit):
+    page = visit("#/desk/search?q=printer toner paper cartrige zeppelin")
+    expect(page.locator(".words > span")).to_have_text(["Corrected: cartrige → cartridge", "In no document: zeppelin"])
+    page.get_by_label(QUERY).fill("zeppelin")
+    expect(page.locator(".blank .words")).to_have_text("In no document: zeppelin")
+
+
+def test_the_part_of_a_mail_that_was_searched_for_is_marked_in_the_box(visit, server):
+    question = "the printer toner cartridge leaves a smudge on the paper."
+    mail = (
+        "Hello 😀😀 𝒜 team,\n\n"
+        + "I hope that you all had a fine weekend by the sea.\n" * 12
+        + f"\n{question}\n\nKind regards,\nAnn"
+    )
+    page = visit("#/desk/search")
+    page.get_by_label(QUERY).fill(mail)
+    spans = expect_hits(page, server, text=mail, collapse=True, explain=True)["explain"]["matched"]
+    page.reload()
+    marks = page.locator(".query-marks mark")
+    expect(marks).to_have_text([mail[start:end] for start, end in spans])
+    expect(marks.filter(has_text="printer toner")).to_be_in_viewport()
+    heights = page.locator(".query-marks, .query").evaluate_all("nodes => nodes.map((node) => node.scrollHeight)")
+    assert heights[0] == heights[1]
+
+    page.get_by_label(QUERY).fill("ref1x")
+    expect(page.locator(".card .id").first).to_have_text("T-1")
+    expect(marks).to_have_count(0)
+
+
+def test_an_untitled_document_is_headed_by_its_text_and_an_html_answer_reads_as_text(visit, server, name):
+    answer = '<p>Open&nbsp;<b>Settings</b> &amp; see <a href="https://help.test/a?b=1&amp;c=2">the guide</a></p>'
+    server.site.add([{"id": "K-7", "text": "The kettle leaks", "answer": answer}, {"text": "the oven"}], name)
+    page = visit(f"#/{name}/search?q=kettle leaks", permissions=["clipboard-read", "clipboard-write"])
+    plain = "Open Settings & see the guide (https://help.test/a?b=1&c=2)"
+    expect(page.locator(".card h3").first).to_have_text("The kettle leaks")
+    expect(page.locator(".card .answer .text")).to_have_text(plain)
+    page.get_by_role("button", name="Copy").click()
+    expect(page.get_by_role("button", name="Copied")).to_be_visible()
+    assert page.evaluate("navigator.clipboard.readText()") == plain
+    page.locator(".card h3 a").first.click()
+    expect(page.locator("article h1")).to_have_text("The kettle leaks")
+
+
+def test_html_becomes_its_plain_text_and_talk_about_html_stays(visit):
+    converted = {
+        "<div>One<br>two</div><div>three</div>": "One\ntwo\nthree",
+        "<p>One\n  line</p>\n<p>Two</p>": "One line\n\nTwo",
+        "<ol><li>a</li><li><p>b</p></li></ol><ul><li>c</li></ul>": "1. a\n2. b\n\n• c",
+        "<style>p {color: red}</style><!-- x --><p><Enter>, <a@b.test></p>": "<Enter>, <a@b.test>",
+        "<pre>if a:\n    b()</pre>": "if a:\n    b()",
+        "Two <b>bold</b>\nlines": "Two bold\nlines",
+        "<i>&Scaron;&eacute;&#1078;&#x1F600;&lt;b&gt; &unknown; &#9999999;</i>": "Šéж😀<b> &unknown; &#9999999;",
+        '<a href="https://a.test">https://a.test</a>': "https://a.test",
+        "<table><tr><td>a</td><td>b</td></tr></table>": "a\tb",
+    }
+    kept = ["Wrap it in a <div> element", "Use the <br> tag", "List<String> if a < b && c > d", "<b>x</b> <script> y"]
+    convert = "async (texts) => texts.map((await import('./page/markup.js')).readable)"
+    assert visit(key=None).evaluate(convert, [*converted, *kept]) == [*converted.values(), *kept]
 
 
 def test_marks_fall_on_the_words_after_letters_outside_the_basic_plane(visit, server, name):
@@ -132,6 +128,8 @@ def test_documents_are_shown_as_text_in_every_view(visit, server, desk, name):
     page = visit(f"#/{name}/search?q=kettle")
     page.locator(".card h3 a").first.dispatch_event("click")
     expect(page.locator("article h1")).to_have_text(markup)
+    expect(page.locator("article .answer .text")).to_have_text("[image]kettle &")
+    page.get_by_role("button", name="Show the HTML").click()
     expect(page.locator("article .text")).to_have_text([odd["text"], markup, "<i>v", "9007199254740993"])
     for view in ("clusters", "clusters?id=1", "map", "topics?since=2026-03-01", "search?q=kettle"):
         page.goto(f"{server.url}/#/{name}/{view}")

@@ -1,19 +1,32 @@
 // The page's state as an address: #/COLLECTION/VIEW?PARAMETERS. A fragment is never sent to a server or its logs.
 
-const LONGEST_QUERY = 2000;
-const HELD = "nearkin held query";
+import { forgetTexts, pack, paramsOf, textOf, unpack } from "./packing.js";
 
-/** `params.filter` is an object, as the API takes it. The other parameters are strings. */
+const VISIT = "nearkin visit";
+
+/**
+ * `params.filter` is an object, as the API takes it, and the other parameters are strings.
+ * `params.lost` is set if the address stands for a query whose text cannot be recovered.
+ */
 export function current() {
-  const [, collection = "", view = "", query = ""] = location.hash.match(/^#\/([^/?]*)\/?([^?]*)\??(.*)$/) ?? [];
-  const { held, filter, ...params } = Object.fromEntries(new URLSearchParams(query));
-  if (held) params.q = history.state?.q ?? sessionStorage.getItem(HELD) ?? "";
+  const { collection, view, given } = parse();
+  const { held, packed, filter, ...params } = given;
+  if (held || packed) {
+    params.q = textOf(given);
+    if (params.q === undefined) params.lost = "1";
+  }
   return { collection, view: view || "search", params: { ...params, filter: parseFilter(filter) } };
 }
 
-/** Empty parameters are left out. A query too long for an address is held in the tab instead. */
+/** Must be awaited before `current()` whenever the browser has gone to an address. */
+export async function arrive() {
+  if ((history.state?.visit ?? visit()) !== visit()) history.replaceState(null, "", "#/");
+  await unpack(parse().given.packed);
+}
+
+/** Empty parameters are left out. */
 export function href(collection, view, { q, filter, ...others } = {}) {
-  const params = { ...(q?.length > LONGEST_QUERY ? { held: 1 } : { q }), ...others };
+  const params = { ...paramsOf(q), ...others };
   if (filter && Object.keys(filter).length) params.filter = JSON.stringify(filter);
   const query = String(new URLSearchParams(Object.entries(params).filter(([, value]) => (value ?? "") !== "")));
   return `#/${collection}/${view}${query && "?"}${query}`;
@@ -23,29 +36,27 @@ export function href(collection, view, { q, filter, ...others } = {}) {
 export function record(changes, { step = false } = {}) {
   const { collection, view, params } = current();
   const next = { ...params, ...changes };
-  const q = next.q?.length > LONGEST_QUERY ? next.q : undefined;
-  if (step) history.pushState({ q }, "", href(collection, view, next));
-  else history.replaceState({ ...history.state, q }, "", href(collection, view, next));
-  if (q) hold(q);
+  if (step) history.pushState({ visit: visit() }, "", href(collection, view, next));
+  else history.replaceState({ ...history.state, visit: visit() }, "", href(collection, view, next));
+  pack(next.q).then((packed) => packed && current().params.q === next.q && record({}));
   dispatchEvent(new Event("addressrecorded"));
 }
 
-export function rememberScroll() {
-  history.replaceState({ ...history.state, scroll: scrollY }, "");
+/** Clears the address, and keeps Back from showing what was searched for until now. */
+export function forgetAddresses() {
+  forgetTexts();
+  sessionStorage.setItem(VISIT, visit() + 1);
+  history.replaceState(null, "", "#/");
 }
 
-export function restoreScroll() {
-  scrollTo(0, history.state?.scroll ?? 0);
+/** Rises each time that the addresses are forgotten. History entries are stamped with it. */
+function visit() {
+  return Number(sessionStorage.getItem(VISIT));
 }
 
-/** For the next view, which has a history entry of its own. */
-function hold(q) {
-  try {
-    sessionStorage.setItem(HELD, q);
-  } catch {
-    // It is past the storage's quota. An earlier query must not stand in for it.
-    sessionStorage.removeItem(HELD);
-  }
+function parse() {
+  const [, collection = "", view = "", query = ""] = location.hash.match(/^#\/([^/?]*)\/?([^?]*)\??(.*)$/) ?? [];
+  return { collection, view, given: Object.fromEntries(new URLSearchParams(query)) };
 }
 
 function parseFilter(text) {

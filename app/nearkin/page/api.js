@@ -10,31 +10,38 @@ export class Problem extends Error {
   }
 }
 
-/** Resolves to the response's JSON. Rejects with a Problem, or with an AbortError once `signal` is aborted. */
-export async function call(path, { body, method = body ? "POST" : "GET", signal } = {}) {
-  const headers = {
-    ...(body && { "Content-Type": "application/json" }),
-    ...(key() && { Authorization: `Bearer ${key()}` }),
-  };
-  const response = await fetch(`v1/${path}`, {
+/**
+ * Resolves to the response's JSON. Rejects with a Problem, or with an AbortError once `signal` is aborted.
+ * In `query`, null and undefined are left out, an array repeats its parameter, and an object is sent as JSON.
+ */
+export async function call(path, { query, body, method = body ? "POST" : "GET", signal } = {}) {
+  const headers = { ...(body && { "Content-Type": "application/json" }), ...authorization() };
+  const response = await fetch(urlOf(path, query), {
     method,
     headers,
     signal,
     body: body && JSON.stringify(body),
     cache: "no-store",
   }).catch(() => null);
-  const content = await response
-    ?.text()
-    .then(parse)
-    .catch(() => null);
+  const text = await response?.text().catch(() => "");
   signal?.throwIfAborted();
-  if (!response) throw new Problem(0, "The server cannot be reached. Check that it is running, and try again.");
-  if (response.ok && content) return content;
-  if (response.status === 401) askForKey({ optional: false });
-  throw new Problem(
-    response.status,
-    content?.detail ?? `The server gave no usable answer (HTTP ${response.status}). Try again.`,
-  );
+  return contentOf(response?.status ?? 0, text);
+}
+
+/** `call` with a file as the body. `sent(share)` follows the upload, which `fetch` cannot report. */
+export async function upload(path, file, { query, signal, sent }) {
+  signal.throwIfAborted();
+  const request = new XMLHttpRequest();
+  request.open("POST", urlOf(path, query));
+  for (const header of Object.entries(authorization())) request.setRequestHeader(...header);
+  request.upload.addEventListener("progress", ({ loaded, total }) => sent(loaded / total));
+  signal.addEventListener("abort", () => request.abort());
+  await new Promise((resolve) => {
+    request.addEventListener("loadend", resolve);
+    request.send(file);
+  });
+  signal.throwIfAborted();
+  return contentOf(request.status, request.responseText);
 }
 
 /** `call` for the routes of one collection, aborted by `signal` unless the call brings its own. */
@@ -51,6 +58,30 @@ export function turns(signal) {
     current = new AbortController();
     return signal.aborted ? signal : current.signal;
   };
+}
+
+function authorization() {
+  return key() ? { Authorization: `Bearer ${key()}` } : {};
+}
+
+function urlOf(path, query = {}) {
+  const pairs = Object.entries(query)
+    .flatMap(([name, values]) => [values ?? []].flat().map((value) => [name, value]))
+    .map(([name, value]) => [name, typeof value === "object" ? JSON.stringify(value) : value]);
+  return `v1/${path}${pairs.length ? "?" : ""}${new URLSearchParams(pairs)}`;
+}
+
+function contentOf(status, text) {
+  if (!status) throw new Problem(0, "The server cannot be reached. Check that it is running, and try again.");
+  let content;
+  try {
+    content = parse(text);
+  } catch {
+    // A proxy's error page is not JSON.
+  }
+  if (status < 300 && content) return content;
+  if (status === 401) askForKey({ optional: false });
+  throw new Problem(status, content?.detail ?? `The server gave no usable answer (HTTP ${status}). Try again.`);
 }
 
 // A JavaScript number would round a 19-digit order number, so such a value stays as its digits.

@@ -49,6 +49,11 @@ export function fillOptions(select, options) {
   );
 }
 
+/** The key of a shortcut in lower case. On a layout without Latin letters, it is the letter in the key's place. */
+export function keyOf({ key, code }) {
+  return (/^[^\0-\x7f]$/.test(key) && code.startsWith("Key") ? code.slice(3) : key).toLowerCase();
+}
+
 function present(value) {
   return value !== null && value !== undefined && value !== false;
 }

@@ -9,13 +9,18 @@ export function key() {
 
 /** Unless it is `lasting`, the key goes when the tab closes. */
 export function keepKey(secret, lasting) {
-  forgetKey();
   (lasting ? localStorage : sessionStorage).setItem(NAME, secret);
+  (lasting ? sessionStorage : localStorage).removeItem(NAME);
 }
 
 export function forgetKey() {
   sessionStorage.removeItem(NAME);
   localStorage.removeItem(NAME);
+}
+
+/** Calls `forgotten()` when another tab forgets the remembered key. */
+export function onKeyForgotten(forgotten) {
+  addEventListener("storage", (event) => event.key === NAME && !key() && forgotten());
 }
 
 /** Has the page show its key form. `optional` lets the reader go back without giving one. */

@@ -2,6 +2,7 @@
 
 const MARGIN = 36;
 const MOST_ZOOM = 200;
+const FRAMED_SHARE = 0.8;
 
 export class Camera {
   width = 0;
@@ -34,6 +35,16 @@ export class Camera {
 
   centre({ x, y }) {
     this.#set(x, y, this.zoom);
+  }
+
+  /** Shows all of the points, as closely as `mostZoom` allows. */
+  frame(points, mostZoom) {
+    const [[left, right], [top, bottom]] = ["x", "y"].map((axis) =>
+      [Math.min, Math.max].map((extreme) => extreme(...points.map((point) => point[axis]))),
+    );
+    const zoom = Math.min(mostZoom, FRAMED_SHARE / Math.max(right - left, bottom - top));
+    if (zoom <= 1) this.reset();
+    else this.#set((left + right) / 2, (top + bottom) / 2, zoom);
   }
 
   /** Moves the map by pixels. */

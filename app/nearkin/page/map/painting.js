@@ -7,6 +7,7 @@ import { PIN_RADIUS, pinsOf } from "./pins.js";
 
 const AREA_OF_A_LABEL = 28_000;
 const MOST_TITLED = 60;
+const LINE_HEIGHT = 17;
 
 /** The points by cluster, largest first, each group with its `label` and the `centre` where that belongs. */
 export function groupsOf(points, clusters) {
@@ -60,27 +61,39 @@ function paintPoints({ pen, camera, groups, inFront, hits, chosen, radius }) {
 /** The larger clusters' labels, or the documents' titles once few are in view. None covers another, or a pin. */
 function paintLabels({ pen, camera, inFront, pins, radius, ink, paper, face }) {
   const taken = pins.map(({ x, y }) => ({ x, y, width: 2 * PIN_RADIUS }));
-  const write = (text, point, offsets) => {
+  // A label touches its dot or is left out, since one that has moved aside seems to name another dot.
+  const write = (text, point, places) => {
     const { width } = pen.measureText(text);
-    const pixel = camera.pixel(point);
-    const x = clamp(pixel.x, width / 2 + 6, camera.width - width / 2 - 6);
-    const free = (y) =>
-      taken.every((box) => Math.abs(box.y - y) > 20 || Math.abs(box.x - x) > (box.width + width) / 2 + 8);
-    const y = offsets.map((offset) => pixel.y + offset).find(free);
-    if (y === undefined) return;
-    taken.push({ x, y, width });
-    pen.strokeText(text, x, y);
-    pen.fillText(text, x, y);
+    const { x, y } = camera.pixel(point);
+    const [aside, above] = [width / 2 + radius + 5, radius + LINE_HEIGHT / 2];
+    const centred = clamp(x, width / 2 + 4, camera.width - width / 2 - 4);
+    const spots = {
+      on: { x: centred, y },
+      above: { x: centred, y: y - above },
+      below: { x: centred, y: y + above },
+      right: { x: x + aside, y },
+      left: { x: x - aside, y },
+    };
+    const fits = ({ x, y }) =>
+      Math.min(x, camera.width - x) > width / 2 &&
+      Math.min(y, camera.height - y) > LINE_HEIGHT / 2 &&
+      taken.every((box) => Math.abs(box.y - y) >= LINE_HEIGHT || Math.abs(box.x - x) > (box.width + width) / 2 + 2);
+    const spot = places.map((place) => spots[place]).find(fits);
+    if (!spot) return;
+    taken.push({ ...spot, width });
+    pen.strokeText(text, spot.x, spot.y);
+    pen.fillText(text, spot.x, spot.y);
   };
   Object.assign(pen, { fillStyle: ink, strokeStyle: paper, lineWidth: 4, font: `500 12px ${face}` });
+  const length = clamp(Math.round(camera.width / 15), 16, 40);
   const seen = inFront.flatMap(({ members }) => members.filter((point) => camera.sees(point)));
   if (camera.zoom >= 3 && seen.length <= MOST_TITLED) {
-    for (const point of seen) write(clip(point.title || point.id, 40), point, [21, -21, 42, -42]);
+    for (const point of seen) write(clip(point.title || point.id, length), point, ["right", "left", "below", "above"]);
     return;
   }
   const labelled = inFront.filter(({ label, centre }) => label && camera.sees(centre));
   const room = Math.ceil((camera.width * camera.height) / AREA_OF_A_LABEL);
-  for (const { label, centre } of labelled.slice(0, room)) write(clip(label, 32), centre, [-24, 24, -44, 44]);
+  for (const { label, centre } of labelled.slice(0, room)) write(clip(label, length), centre, ["on", "above", "below"]);
 }
 
 function paintPins({ pen, camera, pins, radius, ink, paper, face }) {

@@ -1,9 +1,10 @@
 // The map as a control: a canvas, its zoom buttons, and the title of the point in hand.
 
 import { record } from "../address.js";
-import { el, fill } from "../dom.js";
+import { el, fill, keyOf } from "../dom.js";
 import { clip } from "../format.js";
 import { clusterName } from "../parts/cluster.js";
+import { rememberPosition } from "../position.js";
 import { Camera, clamp } from "./camera.js";
 import { followPointers } from "./gestures.js";
 import { groupsOf, paint } from "./painting.js";
@@ -12,6 +13,8 @@ import { PIN_RADIUS, pinsOf } from "./pins.js";
 const REACH = { mouse: 14, touch: 26 };
 const STEP = 60;
 const ZOOM = 1.6;
+const MOST_FRAMING_ZOOM = 8;
+const SMALL_WIDTH = 500;
 
 export class Plot {
   #context;
@@ -24,7 +27,7 @@ export class Plot {
     "aria-label": "Map of the documents",
     "aria-describedby": "map-help",
   });
-  #tip = el("div.tip", { role: "status" });
+  #tip = el("div.tip", { role: "status", onpointerup: () => this.#open(this.#scene.active) });
   #frame = 0;
   #timer = 0;
 
@@ -50,11 +53,11 @@ export class Plot {
         const point = this.#nearest(pixel, REACH[kind] ?? REACH.touch);
         // A finger cannot hover, so its first tap shows the title and its second opens the document.
         if (kind === "mouse" || point === this.#scene.active) this.#open(point);
-        else this.point(point);
+        else this.point(point, { tappable: true });
       },
     });
     this.#canvas.addEventListener("keydown", (event) => {
-      if (!event.ctrlKey && !event.metaKey && !event.altKey && this.#press(event.key)) event.preventDefault();
+      if (!event.ctrlKey && !event.metaKey && !event.altKey && this.#press(keyOf(event))) event.preventDefault();
     });
     const observer = new ResizeObserver(() => this.#resize());
     observer.observe(this.#canvas);
@@ -67,11 +70,16 @@ export class Plot {
     });
   }
 
-  /** `hits` are points with a `badge`. */
-  mark(hits) {
+  /** `hits` are points with a `badge`. With `reveal` they are brought into view, and spread out on a small screen. */
+  mark(hits, { reveal }) {
+    const camera = this.#camera;
     this.#scene.hits = hits;
     this.point(null);
-    this.#draw();
+    this.#resize();
+    if (reveal && hits.length && (camera.width < SMALL_WIDTH || !hits.every((hit) => camera.sees(hit)))) {
+      camera.frame(hits, MOST_FRAMING_ZOOM);
+      this.#moved();
+    }
   }
 
   /** Fades every other cluster; null fades none. */
@@ -80,9 +88,10 @@ export class Plot {
     this.#draw();
   }
 
-  /** Rings a point and shows its title; null shows none. */
-  point(point) {
+  /** Rings a point and shows its title; null shows none. A `tappable` title opens the document. */
+  point(point, { tappable = false } = {}) {
     if (point === this.#scene.active) return;
+    this.#tip.classList.toggle("tappable", tappable && Boolean(point));
     this.#scene.active = point;
     this.#canvas.classList.toggle("pointing", Boolean(point));
     this.#draw();
@@ -101,7 +110,7 @@ export class Plot {
   }
 
   /** Returns whether the key means anything here. */
-  #press(key) {
+  #press(name) {
     const camera = this.#camera;
     const { active } = this.#scene;
     const zoomIn = () => {
@@ -124,7 +133,6 @@ export class Plot {
       enter: () => this.#open(active),
       escape: () => this.point(null),
     };
-    const name = key.toLowerCase();
     (moves[name] ?? others[name])?.();
     if (name in moves) this.#moved();
     return name in moves || name in others;
@@ -163,6 +171,7 @@ export class Plot {
   #open(point) {
     if (!point) return;
     this.#remember();
+    rememberPosition(null);
     location.hash = this.#context.href("document", { id: point.id });
   }
 

@@ -15,8 +15,9 @@ export function clusterName({ id, label }) {
   return el("span.cluster-name", { "--colour": colour(id) }, el("bdi", label));
 }
 
-export function clusterLink({ href }, cluster) {
-  return el("a.cluster-link", { href: href("clusters", { id: cluster.id }) }, clusterName(cluster));
+/** With a `filter`, the link leads to those of the cluster's documents that it allows. */
+export function clusterLink({ href }, cluster, filter) {
+  return el("a.cluster-link", { href: href("clusters", { id: cluster.id, filter }) }, clusterName(cluster));
 }
 
 export function keywordList(keywords) {

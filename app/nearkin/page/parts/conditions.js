@@ -29,6 +29,18 @@ export function withCondition(filter, added) {
   return filterOf([...conditionsOf(filter).filter((each) => !givesWay(each)), added]);
 }
 
+/** The two conditions of a range whose lower bound is above its upper one, if the filter has such a range. */
+export function reversedRange(conditions) {
+  const bounds = (...operators) => conditions.filter(({ operator }) => operators.includes(operator));
+  const pairs = bounds("gte", "gt").flatMap((low) => bounds("lte", "lt").map((high) => [low, high]));
+  return pairs.find(([low, high]) => low.key === high.key && exceeds(String(low.value), String(high.value)));
+}
+
+/** Of numbers, or of ISO 8601 dates and times. A time does not exceed its own day. */
+function exceeds(low, high) {
+  return Number.isFinite(low - high) ? Number(low) > Number(high) : low.slice(0, high.length) > high;
+}
+
 function takesList(operator) {
   return operator === "is" || operator === "not";
 }

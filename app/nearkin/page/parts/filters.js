@@ -1,62 +1,82 @@
-// The filter in force, as chips, and a form that adds a condition to it.
+// The filter in force, as chips, with what the reader should know about its effect.
 
 import { record } from "../address.js";
-import { button, el, fill, fillOptions, form, labelled } from "../dom.js";
-import { clip, spelled } from "../format.js";
-import { METADATA, conditionsOf, filterOf, withCondition } from "./conditions.js";
+import { turns } from "../api.js";
+import { button, el, fill } from "../dom.js";
+import { clip, count, language, spelled } from "../format.js";
+import { METADATA, conditionsOf, filterOf, reversedRange, withCondition } from "./conditions.js";
+import { PRESENCE, fieldName, filterForm, operatorName } from "./filter-form.js";
+import { caveat } from "./notices.js";
 
-const WORDS = { is: "is", not: "is not", gte: "is at least", lte: "is at most", gt: "is over", lt: "is under" };
-const DATE_WORDS = { ...WORDS, gte: "from", lte: "until", gt: "after", lt: "before" };
-const PRESENCE = { present: "is present", missing: "is missing" };
-const OPERATORS = { answer: [], cluster: ["is", "not"], date: ["gte", "lte", "is"] };
-const MOST_SUGGESTIONS = 50;
+/** Whether `language` means the detected language. A metadata key of that name takes its place. */
+function hasOwnLanguage({ collection }) {
+  return !collection.metadata_keys.includes("language");
+}
+
+/** Resolves to a sentence on the undated documents that a filter's dates leave out, or to null if there are none. */
+export async function undatedRemark({ api }, filter, signal) {
+  const query = { filter: { ...filter, date: { exists: false } }, limit: 1 };
+  // What is wrong with a filter or the server is reported by the view's main request.
+  const { total } = await api("documents", { query, signal }).catch(() => ({}));
+  if (!total) return null;
+  return `${count(total, "document")} with no date ${total === 1 ? "is" : "are"} left out.`;
+}
 
 export class Filters {
-  #clusters;
+  #context;
   #changed;
-  #seen = new Map();
+  #nextTurn;
+  #without;
+  #languages;
   #chips = el("ul.chips", { "aria-label": "Filters" });
   #editor = el("div");
+  #remark = el("div", { "aria-live": "polite" });
   #add;
 
-  /** `value` is the API's filter object. It is kept in the address, and `changed()` follows each change. */
-  constructor({ collection, params }, clusters, changed) {
+  /**
+   * `value` is the API's filter object. It is kept in the address, and `changed()` follows each change.
+   * `without` is a key that the view sets by itself.
+   */
+  constructor(context, changed, { without } = {}) {
+    const { build, params, signal } = context;
     this.value = params.filter;
-    this.#clusters = clusters;
+    this.#context = context;
     this.#changed = changed;
-    const own = ["answer", "date", ...(clusters.length ? ["cluster"] : [])];
-    const keys = [...own, ...collection.metadata_keys.map((key) => METADATA + key)];
-    this.#add = button("Add a filter", () => (this.#editor.firstChild ? this.#close() : this.#open(keys)), "add");
+    this.#nextTurn = turns(signal);
+    this.#without = without;
+    this.#languages = new Set(build?.languages);
+    this.#add = button("Add a filter", () => (this.#editor.firstChild ? this.#close() : this.#open()), "add");
     this.#add.ariaExpanded = "false";
-    this.node = el("div.filters", el("div.chip-row", this.#chips, this.#add), this.#editor);
-    this.#showChips();
+    this.node = el("div.filters", el("div.chip-row", this.#chips, this.#add), this.#editor, this.#remark);
+    this.#show();
+  }
+
+  get isEmpty() {
+    return Object.keys(this.value).length === 0;
+  }
+
+  /** Whether documents differ in language, as far as the build and the hits so far show. */
+  get hasLanguages() {
+    return this.#languages.size > 1 && hasOwnLanguage(this.#context);
+  }
+
+  noteLanguages(hits) {
+    for (const hit of hits) if (hit.language) this.#languages.add(hit.language);
   }
 
   narrow(key, value) {
-    this.#set(withCondition(this.value, { key: METADATA + key, operator: "is", value }));
-  }
-
-  /** Notes the documents' metadata values, to suggest them in the form. */
-  learn(documents) {
-    for (const [key, value] of documents.flatMap((each) => Object.entries(each.metadata))) {
-      const values = this.#seen.get(METADATA + key) ?? new Set();
-      for (const each of [value].flat()) {
-        if (typeof each !== "object" && values.size < MOST_SUGGESTIONS && spelled(each).length < 100)
-          values.add(spelled(each));
-      }
-      this.#seen.set(METADATA + key, values);
-    }
+    this.#set(withCondition(this.value, { key, operator: "is", value }));
   }
 
   #set(value) {
     this.value = value;
-    record({ filter: value }, { step: true });
-    this.#showChips();
+    record({ filter: value, shown: null, open: null, members: null }, { step: true });
+    this.#show();
     this.#close();
     this.#changed();
   }
 
-  #showChips() {
+  #show() {
     const conditions = conditionsOf(this.value);
     const chip = (condition) => {
       const text = this.#describe(condition);
@@ -64,67 +84,49 @@ export class Filters {
       return el("li", el("button.chip", { type: "button", "aria-label": `Remove: ${text}`, onclick }, text));
     };
     fill(this.#chips, conditions.map(chip));
+    this.#explain(conditions);
+  }
+
+  async #explain(conditions) {
+    const signal = this.#nextTurn();
+    const [low, high] = reversedRange(conditions) ?? [];
+    fill(this.#remark);
+    if (low) {
+      const swap = () => {
+        [low.value, high.value] = [high.value, low.value];
+        this.#set(filterOf(conditions));
+      };
+      const cause = low.key === "date" ? "The first date is after the last" : "The lower bound is above the upper one";
+      fill(this.#remark, caveat(`${cause}, so nothing can match. `, button("Swap them", swap)));
+    } else if (conditions.some(({ key, operator }) => key === "date" && !["exists", "not"].includes(operator))) {
+      const remark = await undatedRemark(this.#context, this.value, signal);
+      if (remark) fill(this.#remark, el("p.hint", remark));
+    }
   }
 
   #describe({ key, operator, value }) {
-    if (operator === "exists") return `${nameOf(key)} ${value ? PRESENCE.present : PRESENCE.missing}`;
-    const cluster = key === "cluster" && this.#clusters.find(({ id }) => id === Number(value));
-    return `${nameOf(key)} ${wordFor(key, operator)} ${clip(cluster?.label ?? spelled(value), 60)}`;
+    if (operator === "exists") return `${fieldName(key)} ${value ? PRESENCE.present : PRESENCE.missing}`;
+    const cluster = key === "cluster" && this.#context.clusters.find(({ id }) => id === Number(value));
+    const name = key === "language" && hasOwnLanguage(this.#context) ? language(value) : spelled(value);
+    return `${fieldName(key)} ${operatorName(key, operator)} ${clip(cluster?.label ?? name, 60)}`;
   }
 
-  #open(keys) {
-    const key = fillOptions(
-      el("select"),
-      keys.map((each) => [each, nameOf(each)]),
+  #open() {
+    const { clusters, collection } = this.#context;
+    const keys = [
+      "answer",
+      "date",
+      clusters.length > 0 && "cluster",
+      this.hasLanguages && "language",
+      ...collection.metadata_keys.map((key) => METADATA + key),
+    ].filter((key) => key && key !== this.#without);
+    const apply = (condition) => this.#set(withCondition(this.value, condition));
+    fill(
+      this.#editor,
+      filterForm({ ...this.#context, languages: [...this.#languages] }, keys, { apply, cancel: () => this.#close() }),
     );
-    const operator = el("select");
-    const slot = el("div.filter-value");
-    let value;
-    const showValue = () => {
-      value = operator.value in PRESENCE ? null : this.#valueControl(key.value);
-      const suggestions = [...(this.#seen.get(key.value) ?? [])].sort().map((each) => [each, ""]);
-      fill(slot, value && [labelled("Value", value), fillOptions(el("datalist", { id: "values" }), suggestions)]);
-    };
-    const showOperators = () => {
-      const named = (OPERATORS[key.value] ?? ["is", "not", "gte", "lte"]).map((each) => [
-        each,
-        wordFor(key.value, each),
-      ]);
-      fillOptions(operator, [...named, ...(key.value === "cluster" ? [] : Object.entries(PRESENCE))]);
-      showValue();
-    };
-    const submit = () => {
-      const test = value
-        ? { operator: operator.value, value: value.value }
-        : { operator: "exists", value: operator.value === "present" };
-      this.#set(withCondition(this.value, { key: key.value, ...test }));
-    };
-    key.addEventListener("change", showOperators);
-    operator.addEventListener("change", showValue);
-    showOperators();
-    const actions = el(
-      "div.actions",
-      el("button.primary", "Apply"),
-      button("Cancel", () => this.#close()),
-    );
-    const editor = form("form.filter-form", submit, labelled("Field", key), labelled("Test", operator), slot, actions);
-    editor.addEventListener("keydown", (event) => event.key === "Escape" && this.#close());
-    fill(this.#editor, editor);
     this.#add.ariaExpanded = "true";
-    key.focus();
-  }
-
-  #valueControl(key) {
-    if (key === "cluster")
-      return fillOptions(
-        el("select"),
-        this.#clusters.map(({ id, label }) => [id, label]),
-      );
-    return el("input", {
-      required: true,
-      autocomplete: "off",
-      ...(key === "date" ? { type: "date" } : { list: "values" }),
-    });
+    this.#editor.querySelector("select").focus();
   }
 
   #close() {
@@ -132,12 +134,4 @@ export class Filters {
     this.#add.ariaExpanded = "false";
     this.#add.focus({ preventScroll: true });
   }
-}
-
-function nameOf(key) {
-  return key.startsWith(METADATA) ? key.slice(METADATA.length) : key.charAt(0).toUpperCase() + key.slice(1);
-}
-
-function wordFor(key, operator) {
-  return (key === "date" ? DATE_WORDS : WORDS)[operator] ?? operator;
 }

@@ -5,9 +5,12 @@ import { turns } from "../api.js";
 import { button, el, fill } from "../dom.js";
 import { clip, count, percent } from "../format.js";
 import { card } from "./card.js";
-import { attempt, blank } from "./notices.js";
+import { attempt, blank, caveat } from "./notices.js";
 
 const LOW_CONFIDENCE = 0.5;
+const LIKELY = 0.5;
+const MOST_DUPLICATES = 5;
+const MOST_WORDS = 6;
 const PAGE = 10;
 const MOST = 200;
 
@@ -22,7 +25,8 @@ export class Hits {
   #nextTurn;
   #summary = el("p.summary", { role: "status" });
   #body = el("div");
-  node = el("section.hits", { "aria-label": "Similar documents" }, this.#summary, this.#body);
+  #working = el("p.working", { hidden: true }, "Searching…");
+  node = el("section.hits", { "aria-label": "Similar documents" }, this.#working, this.#summary, this.#body);
 
   constructor(context, filters) {
     this.#context = context;
@@ -30,28 +34,36 @@ export class Hits {
     this.#nextTurn = turns(context.signal);
   }
 
-  /** Shows `content` in place of hits. */
-  clear(content) {
-    this.#nextTurn();
-    fill(this.#summary);
-    fill(this.#body, content);
+  /** Shows in place of hits what `load(signal)` resolves to. */
+  replace(load) {
+    return this.#work(async (signal) => {
+      const content = await load(signal);
+      signal.throwIfAborted();
+      fill(this.#summary);
+      fill(this.#body, content);
+    });
   }
 
-  /** `subject` holds the request's `text` or `id`. `shown` gets the response once it is on the page, or null. */
-  search(subject, shown) {
-    return attempt(this.#body, async () => {
+  /**
+   * `subject` holds the request's `text` or `id`, and `options` its other fields. `shown` gets the response once it is on
+   * the page, with the hits that are `likely` to be duplicates added, or null if the search failed.
+   */
+  search(subject, options, shown) {
+    return this.#work(async (signal) => {
       const k = Math.min(MOST, Math.max(PAGE, parseInt(current().params.k) || 0));
-      const body = { ...subject, k, filter: this.#filters.value, explain: true };
-      const found = await this.#context.api("similar", { body, signal: this.#nextTurn() }).catch((error) => {
-        if (error.name !== "AbortError") {
-          fill(this.#summary);
-          shown(null);
-        }
+      const ask = (fields) =>
+        this.#context.api("similar", { body: { ...subject, filter: this.#filters.value, ...fields }, signal });
+      const [found, duplicates] = await Promise.all([
+        ask({ ...options, k, explain: true }),
+        ask({ mode: "duplicate", k: MOST_DUPLICATES }),
+      ]).catch((error) => {
+        if (!signal.aborted) shown(null);
         throw error;
       });
+      found.likely = duplicates.hits.filter((hit) => hit.duplicate_probability >= LIKELY);
       const more = async () => {
         record({ k: k + PAGE });
-        await this.search(subject, shown);
+        await this.search(subject, options, shown);
         this.#body.querySelectorAll("h3 a")[k]?.focus();
       };
       this.#show(found, found.hits.length === k && k < MOST && more);
@@ -59,32 +71,55 @@ export class Hits {
     });
   }
 
+  /** What is on the page stays there, dimmed, until `work(signal)` replaces it. */
+  #work(work) {
+    return attempt(this.#body, async () => {
+      const signal = this.#nextTurn();
+      this.#busy(true);
+      try {
+        await work(signal);
+      } catch (error) {
+        if (!signal.aborted) fill(this.#summary);
+        throw error;
+      } finally {
+        if (!signal.aborted) this.#busy(false);
+      }
+    });
+  }
+
+  #busy(busy) {
+    this.node.ariaBusy = String(busy);
+    this.#working.hidden = !busy;
+  }
+
   #show(found, more) {
-    const filters = this.#filters;
-    filters.learn(found.hits);
-    const options = { filter: filters.value, narrow: (key, value) => filters.narrow(key, value) };
-    const list = el(
-      "ol.cards",
-      found.hits.map((hit) => card(this.#context, hit, options)),
-    );
+    const [context, filters] = [this.#context, this.#filters];
+    filters.noteLanguages(found.hits);
+    const draw = (hit) =>
+      card(context, hit, {
+        filter: filters.value,
+        narrow: (key, value) => filters.narrow(key, value),
+        duplicate: found.likely.find(({ id }) => id === hit.id)?.duplicate_probability,
+        languages: filters.hasLanguages,
+      });
+    const list = el("ol.cards", found.hits.map(draw));
     if (convincing(found)) {
       const confidence = el(
         "span",
         { title: "How likely it is that anything here is really like the query" },
         `Confidence ${percent(found.confidence)}`,
       );
-      fill(this.#summary, el("strong", `The ${closest(found)}`), confidence, corrections(found));
-      fill(this.#body, caveats(found), list, more && button("Show more", more, "secondary"));
+      fill(this.#summary, el("strong", `The ${closest(found)}`), confidence);
+      fill(this.#body, wordRemarks(found), caveats(found), list, more && button("Show more", more, "secondary"));
       return;
     }
-    const filtered = Object.keys(filters.value).length > 0;
-    const advice = filtered
-      ? "Nothing that the filters allow is really like this. Try removing one."
-      : "Nothing in this collection is really like this.";
+    const advice = filters.isEmpty
+      ? "Nothing in this collection is really like this."
+      : "Nothing that the filters allow is really like this. Try removing one.";
     const anyway =
       found.hits.length > 0 && el("details.anyway", el("summary", `Show the ${closest(found)} anyway`), list);
     fill(this.#summary, el("span.unseen", "No similar documents"));
-    fill(this.#body, caveats(found), blank("Nothing similar", advice), anyway);
+    fill(this.#body, caveats(found), blank("Nothing similar", advice, wordRemarks(found)), anyway);
   }
 }
 
@@ -92,13 +127,28 @@ function closest({ hits }) {
   return hits.length === 1 ? "closest document" : count(hits.length, "closest document");
 }
 
-function corrections({ explain }) {
-  const words = Object.values(explain.corrections);
-  return words.length > 0 && el("span", "Also searched for ", el("em", clip(words.join(", "), 80)));
+/** The query's words that were taken for typos, and those that no document has. */
+function wordRemarks({ explain: { corrections, unknown_words: unknown } }) {
+  const word = (text) => el("bdi", clip(text, 40));
+  const remark = (label, items) =>
+    items.length > 0 &&
+    el(
+      "span",
+      `${label} `,
+      items.slice(0, MOST_WORDS).map((item, index) => [index > 0 && ", ", item]),
+      items.length > MOST_WORDS && ` and ${items.length - MOST_WORDS} more`,
+    );
+  const remarks = [
+    remark(
+      "Corrected:",
+      Object.entries(corrections).map(([typed, meant]) => [word(typed), " → ", word(meant)]),
+    ),
+    remark("In no document:", unknown.filter((each) => !Object.hasOwn(corrections, each)).map(word)),
+  ];
+  return remarks.some(Boolean) && el("p.facts.words", remarks);
 }
 
 function caveats({ build, stale }) {
-  if (stale)
-    return el("p.caveat", "So much has changed since the last build that the newest documents wait for a reindex.");
-  return !build && el("p.caveat", "This collection has no build yet, so it is searched by words alone.");
+  if (stale) return caveat("So much has changed since the last build that the newest documents wait for a reindex.");
+  return !build && caveat("This collection has no build yet, so it is searched by words alone.");
 }

@@ -2,11 +2,26 @@
 
 import { current, href } from "../address.js";
 import { el, fill, fillOptions } from "../dom.js";
-import { forgetKey, key } from "../key.js";
+import { key } from "../key.js";
 
-const TABS = { search: "Search", clusters: "Clusters", topics: "Topics", map: "Map", builds: "Builds" };
-const SEARCHING = ["search", "map"];
-const [chooser, tabs, forget] = ["collection", "views", "forget"].map((id) => document.getElementById(id));
+const READING = {
+  search: "Search",
+  stories: "Stories",
+  topics: "Topics",
+  clusters: "Clusters",
+  duplicates: "Duplicates",
+  map: "Map",
+};
+const ADMINISTRATION = { import: "Import", builds: "Builds" };
+const TABS = { ...READING, ...ADMINISTRATION };
+/** Between the views of each group, these parameters follow the reader. */
+const SHARED = [
+  { views: ["search", "map"], names: ["q", "filter"] },
+  { views: ["stories", "topics"], names: ["since", "until", "all", "filter"] },
+];
+const [chooser, reading, administration, forget] = ["collection", "views", "administration", "forget"].map((id) =>
+  document.getElementById(id),
+);
 
 /** `names` are the collections that the reader may choose from. */
 export function showMasthead(names) {
@@ -20,21 +35,22 @@ export function showMasthead(names) {
   chooser.hidden = !names.length;
   forget.hidden = !key();
   const tab = ([name, label]) => el("a", { "data-view": name, "aria-current": name === tabOf(view) && "page" }, label);
-  fill(tabs, known && Object.entries(TABS).map(tab));
+  fill(reading, known && Object.entries(READING).map(tab));
+  fill(administration, known && Object.entries(ADMINISTRATION).map(tab));
   pointTabs();
   document.title = known ? `${TABS[tabOf(view)]} · ${collection} · nearkin` : "nearkin";
 }
 
 function tabOf(view) {
+  if (view === "incidents") return "stories";
   return Object.hasOwn(TABS, view) ? view : "search";
 }
 
-/** The query and its filter follow the reader between the search and the map. */
 function pointTabs() {
   const { collection, view, params } = current();
-  for (const tab of tabs.children) {
-    const follows = SEARCHING.includes(view) && SEARCHING.includes(tab.dataset.view);
-    tab.href = href(collection, tab.dataset.view, follows ? { q: params.q, filter: params.filter } : {});
+  for (const tab of [...reading.children, ...administration.children]) {
+    const { names = [] } = SHARED.find(({ views }) => views.includes(view) && views.includes(tab.dataset.view)) ?? {};
+    tab.href = href(collection, tab.dataset.view, Object.fromEntries(names.map((name) => [name, params[name]])));
   }
 }
 
@@ -42,8 +58,4 @@ addEventListener("addressrecorded", pointTabs);
 chooser.addEventListener("change", () => {
   const { view, params } = current();
   location.hash = href(chooser.value, tabOf(view), { q: params.q });
-});
-forget.addEventListener("click", () => {
-  forgetKey();
-  location.reload();
 });

@@ -8,6 +8,15 @@ export function blank(heading, text, ...actions) {
   return el("div.blank", el("h2", heading), el("p", text), actions);
 }
 
+/** The title of a view, and a sentence under it. */
+export function heading(title, ...lead) {
+  return el("header.heading", el("h1", title), el("p", lead));
+}
+
+export function caveat(...content) {
+  return el("p.caveat", content);
+}
+
 export function waiting(text) {
   return el("p.waiting", { role: "status" }, text);
 }
@@ -31,12 +40,14 @@ export function failure(error, retry) {
   );
 }
 
-/** Runs `work`, and shows in `place` why it failed, if it does. */
-export async function attempt(place, work) {
+/** Runs `work`, and shows in `place` why it failed, if it does. That is scrolled into view, unless `background`. */
+export async function attempt(place, work, { background = false } = {}) {
   try {
     await work();
   } catch (error) {
     const notice = failure(error, () => attempt(place, work));
-    if (notice) fill(place, notice);
+    if (!notice) return;
+    fill(place, notice);
+    if (!background) notice.scrollIntoView({ block: "nearest" });
   }
 }

@@ -1,71 +1,69 @@
-// Starts a reindex, and shows how the collection's latest job is doing.
+// Starts a reindex, and shows how the collection's latest one is doing.
 
-import { call } from "../api.js";
-import { button, el, fill } from "../dom.js";
-import { moment, percent } from "../format.js";
+import { el, fill } from "../dom.js";
+import { clip, moment } from "../format.js";
+import { ENDINGS, cancelJob, progressBar, stageOf, unfinished } from "./jobs.js";
 import { attempt } from "./notices.js";
 
-const STAGES = {
-  wait: "Waiting for an earlier job",
-  analyse: "Reading the documents",
-  train: "Training the model",
-  encode: "Encoding the documents",
-  index: "Building the index",
-  cluster: "Finding the clusters",
-  check: "Checking the build",
-};
-const ENDINGS = { succeeded: "finished", failed: "failed", cancelled: "was cancelled" };
-
-export const unfinished = (job) => !(job.status in ENDINGS);
-
-/** Returns its `node`, and `show(jobs)` for the collection's jobs, newest first. `changed()` follows a start or a cancel. */
-export function reindexPanel({ api, signal }, changed) {
+/** Returns its `node`, and `show(jobs)` for the collection's build jobs, newest first. `changed()` follows a start or a cancel. */
+export function reindexPanel({ api, collection }, changed) {
   const retrain = el("input", { type: "checkbox" });
-  const status = el("p", { role: "status" });
-  const progress = el("progress", { max: 1, "aria-label": "Progress of the reindex" });
-  const share = el("span");
-  const outcome = el("div");
+  const remembered = collection.options.predict ?? [];
+  const keys = collection.metadata_keys.map((value) =>
+    el("input", { type: "checkbox", value, checked: remembered.includes(value) }),
+  );
+  const start = el("button.primary", { type: "button", onclick: reindex }, "Reindex");
+  const progress = progressBar("Cancel the reindex", () => running && act(() => cancelJob(running)));
+  const [last, outcome] = [el("p", { role: "status" }), el("div")];
   let running;
   let asking = false;
+  let keysChanged = false;
 
-  const act = () =>
+  function reindex() {
+    const predict = keysChanged ? keys.filter((key) => key.checked).map((key) => key.value) : undefined;
+    if (!running) act(() => api("builds", { body: { retrain: retrain.checked, predict } }));
+  }
+
+  function act(request) {
     attempt(outcome, async () => {
       if (asking) return;
       asking = true;
       try {
-        if (running) await call(`jobs/${running.id}/cancel`, { method: "POST", signal });
-        else await api("builds", { body: { retrain: retrain.checked } });
+        await request();
         fill(outcome);
         await changed();
       } finally {
         asking = false;
       }
     });
-  // The second click of a double click would cancel what the first one started.
-  const action = button("Reindex", (event) => event.detail < 2 && act(), "primary");
-  const gauge = el("div.measure", progress, share);
+  }
 
   function show(jobs) {
     running = jobs.findLast(unfinished);
-    const job = running ?? jobs[0];
-    action.textContent = running ? "Cancel the reindex" : "Reindex";
-    action.className = running ? "secondary" : "primary";
-    retrain.disabled = Boolean(running);
-    gauge.hidden = !running;
-    progress.value = job?.progress ?? 0;
-    share.textContent = percent(progress.value);
-    status.className = job?.status === "failed" ? "failure" : "quiet";
-    const text = job ? describe(job) : "";
-    // A screen reader repeats the status whenever it is set.
-    if (status.textContent !== text) status.textContent = text;
+    // A disabled button would lose the keyboard's focus.
+    start.ariaDisabled = String(Boolean(running));
+    progress.show(running ? `${stageOf(running)} Searches carry on meanwhile.` : null, running?.progress);
+    last.className = jobs[0]?.status === "failed" ? "failure" : "quiet";
+    last.hidden = Boolean(running) || !jobs.length;
+    const text = last.hidden ? "" : describe(jobs[0]);
+    if (last.textContent !== text) last.textContent = text;
   }
 
-  const controls = el("div.actions", action, el("label.check", retrain, "Train a new model"));
-  return { node: el("div.stack", controls, gauge, status, outcome), show };
+  const choices = el(
+    "details.options",
+    { hidden: !keys.length, onchange: () => (keysChanged = true) },
+    el("summary", "Fields to predict"),
+    el("p.hint", "From the next reindex on, each build learns these fields, and every search shows its predictions."),
+    el(
+      "div.actions",
+      keys.map((key) => el("label.check", key, el("bdi", clip(key.value, 40)))),
+    ),
+  );
+  const controls = el("div.actions", start, el("label.check", retrain, "Train a new model"));
+  return { node: el("div.stack", controls, outcome, choices, progress.node, last), show };
 }
 
 function describe(job) {
-  if (unfinished(job)) return `${STAGES[job.stage] ?? job.stage ?? "Starting"}… Searches carry on meanwhile.`;
   const kind = job.automatic ? "automatic reindex" : "reindex";
   return `The last ${kind} ${ENDINGS[job.status]} on ${moment(job.finished_at ?? job.created_at)}. ${job.error ?? ""}`.trim();
 }

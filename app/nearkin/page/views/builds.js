@@ -1,26 +1,24 @@
 // The collections, the chosen one's builds, and its reindexing.
 
+import { href } from "../address.js";
 import { call, turns } from "../api.js";
 import { button, el, fill } from "../dom.js";
-import { count, duration, moment, number } from "../format.js";
-import { href } from "../address.js";
-import { attempt } from "../parts/notices.js";
-import { reindexPanel, unfinished } from "../parts/reindex.js";
+import { count, duration, language, moment, number, percent } from "../format.js";
+import { POLL_MS, unfinished } from "../parts/jobs.js";
+import { attempt, caveat } from "../parts/notices.js";
+import { reindexPanel } from "../parts/reindex.js";
+import { table } from "../parts/table.js";
 
-const BUSY_POLL_MS = 400;
 const IDLE_POLL_MS = 5000;
-const languages = new Intl.DisplayNames("en", { type: "language" });
 
 export async function buildsView(context) {
-  const {
-    api,
-    signal,
-    collection: { name },
-  } = context;
-  const [list, state, table, trouble, outcome] = [
-    el("ul.collections"),
-    el("p.quiet"),
-    el("div.scroller"),
+  const { api, signal } = context;
+  const { name } = context.collection;
+  const [list, state] = [el("ul.collections"), el("p.quiet")];
+  const [remarks, kept, predictions, trouble, outcome] = [
+    el("div"),
+    el("div.builds"),
+    el("div.stack"),
     el("div"),
     el("div"),
   ];
@@ -31,27 +29,43 @@ export async function buildsView(context) {
   async function refresh() {
     const turn = { signal: nextTurn() };
     let pause = IDLE_POLL_MS;
-    await attempt(trouble, async () => {
+    const read = async () => {
       // Jobs are read first, so that one that has ended always finds its build in the list.
-      const { jobs } = await call(`jobs?collection=${name}`, turn);
+      const { jobs } = await call("jobs", { ...turn, query: { collection: name, kind: "build" } });
       const [{ collections }, { builds }] = await Promise.all([call("collections", turn), api("builds", turn)]);
-      if (jobs.some(unfinished)) pause = BUSY_POLL_MS;
+      if (jobs.some(unfinished)) pause = POLL_MS;
       fill(trouble);
       reindex.show(jobs);
       // Redrawing what has not changed would take the keyboard's focus away.
-      if (shown === (shown = JSON.stringify([collections, builds]))) return;
-      fill(
-        list,
-        collections.map((each) => collectionItem(each, name)),
-      );
-      fill(state, collections.filter((each) => each.name === name).map(describe));
-      fill(table, builds.length ? buildTable(builds, activate) : el("p.quiet", "None yet."));
-    });
+      if (shown !== (shown = JSON.stringify([collections, builds]))) draw(collections, builds);
+    };
+    await attempt(trouble, read, { background: true });
     setTimeout(() => turn.signal.aborted || refresh(), pause);
   }
 
+  function draw(collections, builds) {
+    const own = collections.find((each) => each.name === name);
+    const active = builds.find((build) => build.active);
+    fill(
+      list,
+      collections.map((each) => collectionItem(each, name)),
+    );
+    fill(state, own && describe(own));
+    fill(
+      remarks,
+      own?.paused &&
+        caveat(
+          "Retraining is paused after a rollback. Changes are still indexed, with the restored model. A reindex ends the pause.",
+        ),
+      active?.outdated &&
+        caveat("The active build was made by another release. It still answers, and the server rebuilds it by itself."),
+    );
+    fill(kept, builds.length ? buildTable(builds, activate) : el("p.quiet", "None yet."));
+    fill(predictions, predictionReport(Object.entries(active?.predictions ?? {})));
+  }
+
   function activate(build) {
-    const question = `Serve the build of ${moment(build.created_at)}? Documents stay as they are. Any build but the newest pauses automatic rebuilds.`;
+    const question = `Serve the build of ${moment(build.created_at)}? Documents stay as they are, and a running reindex is cancelled. Any build but the newest pauses retraining until you reindex.`;
     if (!confirm(question)) return;
     attempt(outcome, async () => {
       await api(`builds/${build.id}/activate`, { method: "POST" });
@@ -68,10 +82,12 @@ export async function buildsView(context) {
       "div.stack",
       el("header", el("h1", name), state),
       trouble,
+      remarks,
       reindex.node,
       el("h2.summary", el("strong", "Builds")),
-      table,
       outcome,
+      kept,
+      predictions,
     ),
   );
 }
@@ -84,45 +100,53 @@ function collectionItem({ name, documents, build }, chosen) {
   );
 }
 
-function describe({ documents, build, pending_changes: pending, paused }) {
+function describe({ documents, build, pending_changes: pending }) {
   const since = pending ? `${count(pending, "change")} since the active build` : "no changes since the active build";
-  const pause = paused ? " A rollback has paused automatic rebuilds until the next reindex." : "";
-  return `${count(documents, "document")}, ${build ? since : "searched by words alone until the first build"}.${pause}`;
+  return `${count(documents, "document")}, ${build ? since : "searched by words alone until the first build"}.`;
 }
 
 function buildTable(builds, activate) {
   const standing = (build) => {
     if (build.damage) return el("span.damage", `Damaged: ${build.damage}`);
-    return build.active ? el("span.badge", "Active") : button("Activate", () => activate(build));
+    const state = build.active ? el("span.badge", "Active") : button("Activate", () => activate(build));
+    return [state, build.outdated && el("span.id", "Outdated")];
   };
   const columns = [
-    ["Built", "td", (build) => [moment(build.created_at), el("span.id", build.id)]],
-    ["State", "td", standing],
-    ["Documents", "td.numeric", (build) => number(build.documents)],
-    ["Clusters", "td.numeric", (build) => number(build.clusters)],
-    ["Recall@10", "td.numeric", (build) => build.recall.toFixed(3)],
-    ["Took", "td.numeric", (build) => duration(build.seconds)],
-    ["Index", "td", (build) => build.ann],
-    ["Model", "td", (build) => (build.retrained ? "new" : "kept")],
-    ["Languages", "td", (build) => build.languages.map((code) => languages.of(code)).join(", ")],
+    ["Built", (build) => [moment(build.created_at), el("span.id", build.id)]],
+    ["State", standing],
+    ["Documents", (build) => number(build.documents), "numeric"],
+    ["Clusters", (build) => number(build.clusters), "numeric"],
+    ["Recall@10", (build) => build.recall.toFixed(3), "numeric"],
+    ["Took", (build) => duration(build.seconds), "numeric"],
+    ["Index", (build) => build.ann],
+    ["Model", (build) => (build.retrained ? "new" : "kept")],
+    ["Languages", (build) => build.languages.map(language).join(", ")],
   ];
-  return el(
-    "table",
-    el(
-      "thead",
-      el(
-        "tr",
-        columns.map(([heading, cell]) => el(cell.replace("td", "th"), { scope: "col" }, heading)),
-      ),
+  return table("Builds", columns, builds);
+}
+
+/** `reports` are [key, report] pairs. */
+function predictionReport(reports) {
+  if (!reports.length) return null;
+  const share = (value) => (value === null ? "–" : percent(value));
+  const columns = [
+    ["Field", ({ key }) => el("bdi", key)],
+    ["Values", ({ values }) => number(values), "numeric"],
+    ["Documents", ({ documents }) => number(documents), "numeric"],
+    ["Right", ({ accuracy }) => share(accuracy), "numeric"],
+    ["Automatic", (report) => share(report.automatic_share), "numeric"],
+    ["Threshold", ({ threshold }) => threshold?.toFixed(2) ?? "–", "numeric"],
+  ];
+  return [
+    el("h2.summary", el("strong", "Predictions")),
+    table(
+      "Predictions",
+      columns,
+      reports.map(([key, report]) => ({ ...report, key })),
     ),
     el(
-      "tbody",
-      builds.map((build) =>
-        el(
-          "tr",
-          columns.map(([heading, cell, content]) => el(cell, { "data-heading": heading }, content(build))),
-        ),
-      ),
+      "p.hint",
+      "Measured on documents that were held out of training. “Automatic” is the share whose probability reaches the threshold; those predictions are right 95 times in 100.",
     ),
-  );
+  ];
 }

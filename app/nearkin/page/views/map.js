@@ -9,18 +9,17 @@ import { clusterName } from "../parts/cluster.js";
 import { Filters } from "../parts/filters.js";
 import { convincing } from "../parts/hits.js";
 import { attempt, unbuilt, waiting } from "../parts/notices.js";
-import { queryBox, subjectOf } from "../parts/query.js";
+import { lostQuery, queryBox, subjectOf } from "../parts/query.js";
 
 export async function mapView(context) {
-  const { api, href, params, signal } = context;
-  const { clusters, build } = await api("clusters");
+  const { api, build, clusters, href, params, signal } = context;
   if (!build) return unbuilt(context, "The map comes");
   const box = queryBox(context, { placeholder: "Type or paste a text", rows: 2 }, () => {
     storedId = null;
     record({ id: null });
     search();
   });
-  const filters = new Filters(context, clusters, search);
+  const filters = new Filters(context, search);
   const [stage, caption, found] = [el("div.stage"), el("span"), el("div.found")];
   const nextTurn = turns(signal);
   let storedId = params.id;
@@ -37,20 +36,20 @@ export async function mapView(context) {
     fill(stage, plot.node);
     const shown = points.length < documents ? `A sample of ${number(points.length)} of ` : "";
     fill(caption, `${shown}${count(documents, "document")}; similar ones lie close together. `);
-    await search();
+    await search({ reveal: !params.at });
   }
 
-  function search() {
+  function search({ reveal = true } = {}) {
     if (!plot) return;
     const turn = { signal: nextTurn() };
     const subject = subjectOf(box) ?? (storedId && { id: storedId });
     if (!subject) return show([]);
+    found.ariaBusy = "true";
     return attempt(found, async () => {
       const response = await api("similar", {
         ...turn,
         body: { ...subject, filter: filters.value, collapse: !subject.id },
       });
-      filters.learn(response.hits);
       const ranked = convincing(response) ? response.hits.map(({ id }, rank) => [id, String(rank + 1)]) : [];
       const badges = subject.id ? [[subject.id, "★"], ...ranked] : ranked;
       const ids = badges.map(([id]) => id).filter((id) => !sample.has(id));
@@ -58,12 +57,12 @@ export async function mapView(context) {
       const place = (id) => sample.get(id) ?? points.find((point) => point.id === id);
       show(
         badges.filter(([id]) => place(id)).map(([id, badge]) => ({ ...place(id), badge })),
-        !ranked.length && "Nothing similar.",
+        { reveal, remark: !ranked.length && "Nothing similar." },
       );
-    });
+    }).finally(() => turn.signal.aborted || (found.ariaBusy = "false"));
   }
 
-  function show(hits, remark) {
+  function show(hits, { reveal, remark } = {}) {
     const item = (hit) => {
       const [enter, leave] = [() => plot.point(hit), () => plot.point(null)];
       const link = {
@@ -75,7 +74,8 @@ export async function mapView(context) {
       };
       return el("li", el("a", link, el("span.rank", hit.badge), el("bdi", clip(hit.title || hit.id, 100))));
     };
-    plot.mark(hits);
+    found.ariaBusy = "false";
+    plot.mark(hits, { reveal });
     fill(
       found,
       hits.length > 0 && el("ol.rows", { "aria-label": "Hits" }, hits.map(item)),
@@ -102,7 +102,7 @@ export async function mapView(context) {
   attempt(stage, load);
   const keys = (...names) => names.map((name) => [el("kbd", name), " "]);
   const help = [
-    el("span.for-touch", "Drag, pinch, and tap a point twice to open it."),
+    el("span.for-touch", "Tap a point for its title, and the title to open it."),
     el(
       "span.for-mouse",
       "Keys: arrows move, ",
@@ -116,7 +116,13 @@ export async function mapView(context) {
   ];
   return el(
     "div.atlas",
-    el("div.ask", el("h1.eyebrow", el("label", { for: "query" }, "Mark documents like this")), box, filters.node),
+    el(
+      "div.ask",
+      el("h1.eyebrow", el("label", { for: "query" }, "Mark documents like this")),
+      box,
+      lostQuery(context, box),
+      filters.node,
+    ),
     el("div.chart", stage, el("p.quiet", { id: "map-help" }, caption, help)),
     el(
       "div.legend",
