@@ -97,7 +97,7 @@ def make_clusters(
         targets = np.full(len(sample), -1)
         targets[known] = np.where(_is_trusted(labels, (before.changes == changes)[known]), labels, -1)
         established = known & (arrivals <= np.maximum(before.founded, np.median(arrivals)))
-        grouping, targets = follow(vectors, targets, established, options.seed, may_refine=options.clusters is None)
+        grouping, targets = follow(vectors, targets, established, options.clusters, options.seed)
         added = len(grouping.centres) - len(old_ids)
         ids = [*old_ids.tolist(), *range(first_id, first_id + added)]
         founded = [*before.founded[known][members].tolist(), *[now] * added]

@@ -58,9 +58,8 @@ def check(folder: Path) -> Manifest:
     content = _read_manifest(folder)
     with _reading_format(folder, content["format"]):
         # Format 1 has no checksum of the manifest.
-        if (content["format"] == FORMAT or "checksum" in content) and content.get("checksum") != _manifest_checksum(
-            content
-        ):
+        has_checksum = content["format"] == FORMAT or "checksum" in content
+        if has_checksum and content.get("checksum") != _manifest_checksum(content):
             raise _damaged(folder, f"{MANIFEST_FILE} does not match its checksum")
         try:
             manifest = Manifest.model_validate(content)

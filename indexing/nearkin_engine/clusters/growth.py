@@ -44,10 +44,11 @@ def fit_rule(vectors: Floats, labels: Ints) -> Floats:
     return np.asarray(np.hstack([-rule, rule]) if count == 2 else rule, np.float32)
 
 
-def new_subjects(vectors: Floats, labels: Ints, established: Mask, seed: int, *, may_refine: bool) -> list[Ints]:
+def new_subjects(vectors: Floats, labels: Ints, established: Mask, asked: int | None, seed: int) -> list[Ints]:
     """The rows of each new subject: a group of similar documents among which the `established` ones are scarce.
 
-    Where too few documents are established to tell, `may_refine` accepts any group that has none of them.
+    Where too few documents are established to tell, the rows are clustered afresh, and any group that has none of them
+    is new. Such groups only make up the number of clusters that was `asked` for, if one was.
     """
     count = int(labels.max()) + 1
     mean = vectors.mean(axis=0)
@@ -57,24 +58,31 @@ def new_subjects(vectors: Floats, labels: Ints, established: Mask, seed: int, *,
         return []
     wanted = min(max(_FEWEST_GROUPS, _GROUPS_PER_CLUSTER * count), _MOST_GROUPS)
     size = min(wanted, int(established.sum()) // _ESTABLISHED_PER_GROUP)
-    if is_coarse := size < min(wanted, 2 * count + 2):
-        groups = _members((vectors[:LARGEST_SAMPLE] @ find_clusters(vectors, None, seed)).argmax(axis=1))
+    unseen: list[Ints] = []
+    if size < min(wanted, 2 * count + 2):
+        rule = find_clusters(vectors, asked if asked and asked > count else None, seed)
+        groups = sorted(_members((vectors[:LARGEST_SAMPLE] @ rule).argmax(axis=1)), key=len, reverse=True)
+        unseen = [rows for rows in groups if not established[rows].any() and len(rows) >= _FEWEST_MEMBERS]
+        unseen = unseen[: max(0, (asked or _MOST_CLUSTERS) - count)]
+        groups = [rows for rows in groups if not any(rows is other for other in unseen)]
     else:
         groups = _members(partition(points, size, seed))
         cores = [rows[~established[rows]] for rows in groups if _is_scarce(established, rows, _SCARCE_IN_CORE)]
         # A core gains the documents that are nearer to it than to any cluster.
         nearest = (points @ np.vstack([centres, _centres(points, _merged(points, cores, centres))]).T).argmax(axis=1)
         groups = _members(nearest - count)
+    fewest = max(_FEWEST_MEMBERS, len(points) / max(50, 4 * count))
     subjects = [
         rows[~established[rows]]
         for rows in groups
-        if (_is_scarce(established, rows, _SCARCE_IN_SUBJECT) and _is_significant(established, rows))
-        or (may_refine and is_coarse and not established[rows].any())
+        if len(rows) >= fewest
+        and _is_scarce(established, rows, _SCARCE_IN_SUBJECT)
+        and _is_significant(established, rows)
     ]
-    fewest = max(_FEWEST_MEMBERS, len(points) / max(50, 4 * count))
-    closest = (_centres(points, subjects) @ centres.T).max(axis=1)
-    subjects = [rows for rows, cosine in zip(subjects, closest, strict=True) if cosine < _SAME_SUBJECT_COSINE]
-    return [rows for rows in subjects if len(rows) >= fewest][: max(0, _MOST_CLUSTERS - count)]
+    subjects = [
+        rows for rows in unseen + subjects if (_centres(points, [rows]) @ centres.T).max() < _SAME_SUBJECT_COSINE
+    ]
+    return subjects[: max(0, _MOST_CLUSTERS - count)]
 
 
 def _members(labels: Ints) -> list[Ints]:

@@ -40,7 +40,7 @@ def group(vectors: Vectors, count: int | None, seed: int, start: Ints | None = N
     return _grouping(floats, rule[:, order])
 
 
-def follow(vectors: Vectors, labels: Ints, established: Mask, seed: int, *, may_refine: bool) -> tuple[Grouping, Ints]:
+def follow(vectors: Vectors, labels: Ints, established: Mask, asked: int | None, seed: int) -> tuple[Grouping, Ints]:
     """Keeps every cluster of `labels` in its place, and adds one for each new subject; see `new_subjects`.
 
     Also returns the cluster that each row is meant to be in, which for an unlabelled row is the one that it falls in.
@@ -48,7 +48,7 @@ def follow(vectors: Vectors, labels: Ints, established: Mask, seed: int, *, may_
     floats = vectors.floats()
     points = unit_rows(floats)
     placed, targets = np.flatnonzero(points.any(axis=1)), labels.copy()
-    for rows in new_subjects(points[placed], labels[placed], established[placed], seed, may_refine=may_refine):
+    for rows in new_subjects(points[placed], labels[placed], established[placed], asked, seed):
         # No cluster may lose its last members to a new subject.
         if np.isin(targets[placed[rows]], [-1, *np.unique(np.delete(targets, placed[rows]))]).all():
             targets[placed[rows]] = targets.max() + 1

@@ -78,7 +78,7 @@ def test_with_no_sound_build_words_alone_serve(sqlite_site):
 
 def rebuild_automatically(site):
     """Runs in this process the job that a server's scheduler queues."""
-    Scheduler(site.database, {})._queue_rebuilds()
+    Scheduler(site.database, {})._queue_rebuilds(set())
     (queued,) = jobs.unfinished(site.database)
     with jobs.claimed(site.database, queued.id) as job:
         return reindexing.run(site.database, job).id

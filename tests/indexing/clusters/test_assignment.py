@@ -61,10 +61,12 @@ def test_growth_on_the_same_subjects_adds_no_cluster(build_with, clusters):
     assert subjects(topical(600), grown) == subjects(topical(36), small) and grown.manifest.clusters == 6
 
 
-def test_a_collection_that_began_with_a_few_documents_gains_clusters(build_with):
-    small = build_with(topical(3), language="en")
-    grown = build_with(topical(600), previous=small, language="en")
-    assert clusters_of(small).items() <= clusters_of(grown).items() and grown.manifest.clusters >= 5
+@pytest.mark.parametrize("clusters", [None, 6])
+def test_a_collection_that_began_with_a_few_documents_gains_clusters(build_with, clusters):
+    small = build_with(topical(3), language="en", clusters=clusters)
+    grown = build_with(topical(600), previous=small, language="en", clusters=clusters)
+    assert clusters_of(small).items() <= clusters_of(grown).items()
+    assert grown.manifest.clusters == small.manifest.clusters + 3
 
 
 @pytest.mark.parametrize("prefix", ["", "other "], ids=["edited", "replaced"])
