@@ -206,8 +206,8 @@ class Unpacker:
 
 
 def _lines(chunk: bytes) -> int:
-    """The lines in a chunk, or its tags or JSON objects if they are more. Each is a step for some reader."""
-    return max(map(chunk.count, b"\n\r<{["))
+    """The lines in a chunk, or its tags, JSON objects or tens of values if they are more."""
+    return max(*map(chunk.count, b"\n\r<{["), chunk.count(b",") // 10)
 
 
 def _members(archive: File, paths: dict[str, Path]) -> list[File]:

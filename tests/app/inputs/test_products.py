@@ -145,6 +145,12 @@ def test_a_topics_answer_is_the_accepted_post_or_what_others_replied(read):
     assert read(json.dumps([topic | {"accepted_answer": {"post_number": 5}}])).column("answer") == ["Clean it."]
 
 
+@pytest.mark.parametrize("indent", [None, 1])
+def test_a_later_page_of_a_topic_does_not_replace_its_question(refusal, indent):
+    topic = {"id": 7, "title": "a", "post_stream": {"posts": [{"post_number": 21, "cooked": "<p>Thanks.</p>"}]}}
+    assert "without the first post" in refusal(json.dumps(topic, indent=indent))
+
+
 def test_a_value_of_any_other_type_gives_documents_or_a_message(read, exports):
     bodies = [
         {"ticket": ZENDESK},

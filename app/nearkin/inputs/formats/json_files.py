@@ -103,7 +103,9 @@ def _is_lines(file: File, encoding: str, options: InputOptions) -> bool:
     prefixes = json_shapes.find_records(io.BytesIO(first), options).records
     if second:
         return not all(map(json_shapes.is_usual_wrapper, prefixes))
-    return prefixes == [""] and (file.suffix in _LINE_SUFFIXES or json_shapes.split_object(record, options) == [record])
+    return prefixes == [""] and (
+        file.suffix in _LINE_SUFFIXES or next(json_shapes.split_object(record, options), None) is record
+    )
 
 
 def _weight(data: bytes) -> int:

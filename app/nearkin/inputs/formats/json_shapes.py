@@ -151,18 +151,18 @@ def read_pages(stream: IO[bytes], source: str, root: str) -> list[Page]:
     return pages
 
 
-def split_object(top: Any, options: InputOptions) -> list[Any]:
+def split_object(top: Any, options: InputOptions) -> Iterator[Any]:
     """The records in an object with no array of them: a data frame by columns, records by id, or itself."""
-    if not isinstance(top, dict) or not top or adapters.adapt(top):
-        return [top]
+    if not isinstance(top, dict) or not top or adapters.knows(top):
+        return iter([top])
     values = list(top.values())
     if has_text(fields_named(top, options)):
         if all(isinstance(value, list) and len(value) == len(values[0]) for value in values):
-            return [dict(zip(top, row, strict=True)) for row in zip(*values, strict=True)]
+            return (dict(zip(top, row, strict=True)) for row in zip(*values, strict=True))
         if all(isinstance(value, dict) and value.keys() == values[0].keys() for value in values):
-            return [{name: column[row] for name, column in top.items()} for row in values[0]]
+            return ({name: column[row] for name, column in top.items()} for row in values[0])
     elif all(isinstance(value, dict) and has_text(fields_named(value, options)) for value in values):
         if len(top) == 1:
-            return values
-        return [value if "id" in fields_named(value, options) else {"id": key} | value for key, value in top.items()]
-    return [top]
+            return iter(values)
+        return (value if "id" in fields_named(value, options) else {"id": key} | value for key, value in top.items())
+    return iter([top])

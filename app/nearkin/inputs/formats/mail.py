@@ -62,7 +62,9 @@ def _records(files: Sequence[File], table: Table, encoding: str | None) -> Recor
             place = f"{file.member}, message {number}" if len(files) > 1 else f"message {number}"
             try:
                 mail = messages.headers(load_message(file, start, end), encoding)
-            except (ValueError, RecursionError) as error:
+            except RecursionError:
+                table.reading.reject(place, "the brackets in its sender's address are nested too deep")
+            except ValueError as error:
                 table.reading.reject(place, str(error))
             else:
                 entries.append(_Entry(file, start, end, place, mail))

@@ -13,6 +13,9 @@ from nearkin.inputs.sources import File
 
 MAX_PARTS = 10_000
 MAX_HEADER_SIZE = MB // 4
+_FREE_SIZE = 32 * MB
+_SIZE_RATIO = 4
+"""The parser takes ten times a message's size, so a larger message may be only this many times its packed file."""
 _MOST_STEPS = 30_000_000
 """The parser compares each line with the boundary of every part around it. This is lines times levels."""
 
@@ -51,6 +54,8 @@ def load_message(file: File, start: int, end: int) -> Message:
         from nearkin.inputs.formats import outlook
 
         return outlook.load(file)
+    if end - start > (most := max(_FREE_SIZE, _SIZE_RATIO * file.budget.size)):
+        raise ValueError(f"it unpacks to more than {most // MB:,} MB; unpack the file first")
     with file.path.open("rb") as stream:
         stream.seek(start)
         data = stream.read(end - start).removeprefix(codecs.BOM_UTF8).lstrip(b"\r\n")

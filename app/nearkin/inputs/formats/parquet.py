@@ -72,7 +72,7 @@ def _plan(file: File, metadata: Any) -> tuple[int, list[str]]:
             chunk.path_in_schema for chunk in chunks if chunk.num_values > group.num_rows and chunk.has_dictionary_page
         }
     budget.check("characters", CELL_SIZE * values)
-    return max(1, min(_BATCH_ROWS, budget.limit("bytes") // largest)), sorted(repeating)
+    return max(1, min(_BATCH_ROWS, budget.limit("bytes") // 4 // largest)), sorted(repeating)
 
 
 def _decoded_size(array: Any) -> int:

@@ -25,12 +25,23 @@ _ENVELOPE = re.compile(r"^(?:result|detail|freshdesk_webhook|pull_request|discus
 
 
 def adapt(record: Record) -> Adapted | None:
-    """The record as its product's exports have it, or None if it needs no change."""
+    """The record as its product's exports have it, or None if it needs no change.
+
+    Raises ValueError for a record that the product's adapter knows to be unusable.
+    """
     if present := [key for key in _KEYS if key in record]:
         for keys, adapter in _ADAPTERS:
             if not keys.isdisjoint(present) and (adapted := adapter(record)):
                 return adapted
     return None
+
+
+def knows(record: Record) -> bool:
+    """Whether the record is one product's, even if it is one that must be refused."""
+    try:
+        return adapt(record) is not None
+    except ValueError:
+        return True
 
 
 def without_envelope(path: str) -> str:
