@@ -10,9 +10,10 @@ from nearkin_engine.building.embeddings import BATCH_SIZE, Batch, Embeddings
 from nearkin_engine.corpus.reading import batches
 from nearkin_engine.errors import EmptyCorpusError
 from nearkin_engine.model.model import Encoded, Model
-from nearkin_engine.numeric.arrays import Hashes, Ints
+from nearkin_engine.model.reuse import reuse_rows
+from nearkin_engine.numeric.arrays import Hashes, Ints, Mask
 from nearkin_engine.numeric.parallel import map_ahead
-from nearkin_engine.records import Corpus
+from nearkin_engine.records import Corpus, Record
 from nearkin_engine.segments.rows import Rows
 from nearkin_engine.segments.segment import Segment
 
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from nearkin_engine.building.dask_cluster import DaskCluster
 
 _STRETCH = 1 << 20
+_LARGEST_BATCH = 2000
 
 
 class Encoding:
@@ -33,7 +35,7 @@ class Encoding:
     def rows(
         self, corpus: Corpus, numbers: Ints, reusable: Segment | None, progress: Callable[[float], None]
     ) -> Iterator[Rows]:
-        """The rows of `reusable`, which the same model made, stand for the documents that have not changed."""
+        """The rows of `reusable`, which the same model made, stand for the documents whose words are the same."""
         missing = np.ones(len(numbers), bool)
         for block in reusable.blocks(()) if reusable else ():
             positions = numbers.searchsorted(block.changes).clip(max=len(numbers) - 1)
@@ -42,14 +44,17 @@ class Encoding:
             if len(kept):
                 yield block.take(kept)
 
+        if reusable:
+            for records in _missing(corpus, numbers, missing.copy(), _LARGEST_BATCH):
+                progress(0)
+                for block in reuse_rows(records, reusable.find([record.id for record in records]))[0]:
+                    missing[numbers.searchsorted(block.changes)] = False
+                    yield block
+
         unlearned: list[tuple[Hashes, Ints]] = []
         done, total = 0, int(missing.sum())
-        largest = 2 * BATCH_SIZE if self._embeddings.sentences else 2000
-        work = (
-            self._embeddings.batch(records)
-            for at in range(0, len(numbers), _STRETCH)
-            for records in batches(corpus, numbers[at : at + _STRETCH][missing[at : at + _STRETCH]], largest)
-        )
+        largest = 2 * BATCH_SIZE if self._embeddings.sentences else _LARGEST_BATCH
+        work = (self._embeddings.batch(records) for records in _missing(corpus, numbers, missing, largest))
         if self._dask and total:
             self.model.save(self._folder)
             results = self._dask.map(_encode, Model.load, self._folder, work)
@@ -73,6 +78,11 @@ class Encoding:
             forms, terms = map(np.concatenate, zip(*unlearned, strict=True))
             self.model = self.model.with_analyser(self.model.analyser.with_forms(forms, terms))
             unlearned.clear()
+
+
+def _missing(corpus: Corpus, numbers: Ints, missing: Mask, largest: int) -> Iterator[list[Record]]:
+    for at in range(0, len(numbers), _STRETCH):
+        yield from batches(corpus, numbers[at : at + _STRETCH][missing[at : at + _STRETCH]], largest)
 
 
 def _encode(model: Model, batch: Batch) -> Encoded:

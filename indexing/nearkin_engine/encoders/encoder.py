@@ -18,21 +18,22 @@ from nearkin_engine.text.vocabulary import stop_terms, stop_word_analyser
 from nearkin_engine.vectors import weighting
 from nearkin_engine.vectors.vectors import Vectors
 
-_TABLES = ("affinity", "idf", "places", "table", "mix")
+_TABLES = {"affinity": "affinity", "idf": "idf", "dense_rows": "places", "table": "table", "mix": "mix"}
+"""Each field's name among a build's arrays."""
 
 
 @dataclass(frozen=True)
 class Encoder:
-    """Each language of a collection is modelled as if it were alone, so `idf`, `places` and `mix` have a row for each.
+    """Each language is modelled as if it were alone, so `idf`, `dense_rows` and `mix` have a row for each.
 
-    `places` gives a feature's row in the dense `table`, or -1. `mix` holds the channels' weights.
+    `dense_rows` gives a feature's row in the dense `table`, or -1. `mix` holds the channels' weights.
     `median_words` is the length of the collection's documents.
     """
 
     analyser: Analyser
     affinity: Floats
     idf: Floats
-    places: NDArray[np.int32]
+    dense_rows: NDArray[np.int32]
     table: Floats
     mix: Floats
     median_words: float = 1.0
@@ -48,24 +49,32 @@ class Encoder:
         return cls(analyser, nothing, idf, np.full((1, known), -1, "i4"), nothing, np.array([[0, 1, 0, 0]], "f4"))
 
     def arrays(self) -> dict[str, Array]:
-        tables = {f"encoder_{name}": getattr(self, name) for name in _TABLES}
+        tables = {f"encoder_{stored}": getattr(self, name) for name, stored in _TABLES.items()}
         return self.analyser.arrays() | tables | {"encoder_median_words": np.array([self.median_words])}
 
     @classmethod
     def from_arrays(cls, arrays: dict[str, Array], analyser: Analyser, sentences: SentenceEncoder | None) -> Self:
         # Builds of format 1 do not record the length, and only those of short documents have sub-words.
         (words,) = arrays.get("encoder_median_words", [12 if analyser.subwords else 160])
-        tables = {name: arrays[f"encoder_{name}"] for name in _TABLES}
+        tables = {name: arrays[f"encoder_{stored}"] for name, stored in _TABLES.items()}
         return cls(analyser, median_words=float(words), sentences=sentences, **tables)
 
     @property
+    def places(self) -> NDArray[np.int32]:
+        return self.dense_rows
+
+    @property
+    def language_count(self) -> int:
+        return len(self.dense_rows)
+
+    @property
     def known_features(self) -> int:
-        return int(self.places.shape[1])
+        return int(self.dense_rows.shape[1])
 
     @property
     def dimensions(self) -> int:
         """Of the dense channel."""
-        return len(self.places) * int(self.table.shape[1])
+        return self.language_count * int(self.table.shape[1])
 
     def votes(self, vectors: Vectors) -> Ints:
         """For each row, the number of the language that it was encoded in."""
@@ -102,7 +111,7 @@ class Encoder:
         The dense channel keeps `dense_share` of its weight, and the lexical one takes the rest.
         """
         mix = self.mix if dense_share == 1 else self.mix * np.array([dense_share, 1, 1, 1], np.float32)
-        tables = self.affinity, self.idf, self.places, self.table, mix
+        tables = self.affinity, self.idf, self.dense_rows, self.table, mix
         kinds = self.analyser.first_code, self.analyser.first_trigram
         strengths, *fields = weighting.encode(tuple(counts), pretrained, tables, *kinds)
         return Vectors(*fields), strengths

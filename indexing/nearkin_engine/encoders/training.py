@@ -68,10 +68,10 @@ def train_encoder(
 
         encoder = _lexical_encoder(analyser, frequencies[number], profile, options)
         if len(rows) >= _FEWEST_DOCUMENTS:
-            places = _places(vocabulary, frequencies[number], profile, options)
+            dense_rows = _dense_rows(vocabulary, frequencies[number], profile, options)
             offsets, terms = take_runs(rows, sample.tokens.offsets, sample.terms)
-            documents = [document[document >= 0] for document in np.split(places[terms], offsets[1:-1])]
-            encoder = replace(encoder, places=places[None])
+            documents = [document[document >= 0] for document in np.split(dense_rows[terms], offsets[1:-1])]
+            encoder = replace(encoder, dense_rows=dense_rows[None])
             encoder = _with_dense_channel(encoder, documents, parts[number], pretrained[rows], profile, advance)
         encoders.append(encoder)
 
@@ -82,7 +82,12 @@ def train_encoder(
         analyser,
         np.log(shares + 1e-5, order="C").astype(np.float32) if len(languages) > 1 else encoders[0].affinity,
         np.vstack([encoder.idf for encoder in encoders]),
-        np.vstack([np.where(e.places < 0, e.places, e.places + at) for e, at in zip(encoders, starts, strict=False)]),
+        np.vstack(
+            [
+                np.where(e.dense_rows < 0, e.dense_rows, e.dense_rows + at)
+                for e, at in zip(encoders, starts, strict=False)
+            ]
+        ),
         np.vstack([encoder.table for encoder in encoders]),
         np.vstack([encoder.mix for encoder in encoders]),
         float(np.median(lengths)),
@@ -105,7 +110,9 @@ def _lexical_encoder(analyser: Analyser, frequencies: Ints, profile: Profile, op
     )
 
 
-def _places(vocabulary: Vocabulary, frequencies: Ints, profile: Profile, options: BuildOptions) -> NDArray[np.int32]:
+def _dense_rows(
+    vocabulary: Vocabulary, frequencies: Ints, profile: Profile, options: BuildOptions
+) -> NDArray[np.int32]:
     """Each feature's row in the dense table, or -1: the papers' text processing is applied here."""
     analyser = vocabulary.analyser
     codes, terms = analyser.first_code, analyser.first_trigram
@@ -119,10 +126,10 @@ def _places(vocabulary: Vocabulary, frequencies: Ints, profile: Profile, options
     if not profile.weights["subword"]:
         kept[terms:] = False
     kept[np.argsort(-frequencies[:terms] * kept[:terms], kind="stable")[options.max_terms :]] = False
-    places = np.where(kept, np.cumsum(kept) - 1, -1).astype(np.int32)
+    dense_rows = np.where(kept, np.cumsum(kept) - 1, -1).astype(np.int32)
     if options.merge_numbers:
-        places[codes:terms] = kept.sum()
-    return places
+        dense_rows[codes:terms] = kept.sum()
+    return dense_rows
 
 
 def _with_dense_channel(
@@ -133,16 +140,16 @@ def _with_dense_channel(
     profile: Profile,
     progress: Callable[[float], None],
 ) -> Encoder:
-    places, options = encoder.places[0], encoder.analyser.options
-    rows, size = int(places.max(initial=-1)) + 1, encoder.table.shape[1]
+    dense_rows, options = encoder.dense_rows[0], encoder.analyser.options
+    rows, size = int(dense_rows.max(initial=-1)) + 1, encoder.table.shape[1]
     if not rows:
         return encoder
     # Sub-words count in the dense channel as far as the texts are short. Doc2Vec itself sees terms only.
     emphasis = np.ones(rows, np.float32)
-    trigram_places = places[encoder.analyser.first_trigram :]
-    trigram_places = trigram_places[trigram_places >= 0]
-    emphasis[trigram_places] = 0
-    columns = places[counts.features]
+    trigram_rows = dense_rows[encoder.analyser.first_trigram :]
+    trigram_rows = trigram_rows[trigram_rows >= 0]
+    emphasis[trigram_rows] = 0
+    columns = dense_rows[counts.features]
     (kept,) = (columns >= 0).nonzero()
     units = encoder.units(counts, np.zeros(len(documents), np.int64))
     features = csr_array((units[kept], columns[kept], np.searchsorted(kept, counts.offsets)), (len(documents), rows))
@@ -150,10 +157,12 @@ def _with_dense_channel(
     weights = train_output_weights(documents, rows, size, profile.epochs, options, lambda done: progress(0.7 * done))
     table = term_vectors(weights, features.sum(axis=0) * emphasis, profile.whitening) * emphasis[:, None]
     table /= max(float(np.abs(table).max()), 1e-20)
-    neighbours = nearest_rows(replace(encoder, table=table).encode(counts, pretrained), profile.neighbours, len(places))
+    neighbours = nearest_rows(
+        replace(encoder, table=table).encode(counts, pretrained), profile.neighbours, len(dense_rows)
+    )
     progress(0.85)
 
     targets = diffuse(unit_rows(features @ table), neighbours, profile.smoothing_steps)
-    emphasis[trigram_places] = profile.shortness
+    emphasis[trigram_rows] = profile.shortness
     features.data *= emphasis[features.indices]
     return replace(encoder, table=refit(features, targets, 1 + profile.shortness) * emphasis[:, None])

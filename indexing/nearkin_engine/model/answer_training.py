@@ -2,45 +2,46 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from nearkin_engine.encoders.cohesion import COHESIVE, cohesion
-from nearkin_engine.model.answers import SUBSTANTIAL_WORDS, Answers, sentences_in
-from nearkin_engine.numeric.arrays import Array, Features, offsets_of
+from nearkin_engine.encoders.encoder import Encoder
+from nearkin_engine.model.channels import Channels
+from nearkin_engine.numeric.arrays import Array, Features, Hashes, offsets_of
 from nearkin_engine.numeric.hashtable import make_table
 from nearkin_engine.records import Record
 from nearkin_engine.text.analyser import Analyser, Text
 from nearkin_engine.text.boilerplate import Boilerplate
 from nearkin_engine.text.stop_words import content_words
+from nearkin_engine.vectors.added import SparseRows
 from nearkin_engine.vectors.vectors import SPARSE_UNIT, Vectors
 
 _MANY = 8
 """So many questions have shown whether they share a subject. Fewer may all put one problem in different words."""
+_SUBSTANTIAL_WORDS = 4
 _MOST_POOLED = 50
 _POOL_FEATURES = 100
 
 
-def learn_answers(records: Sequence[Record], texts: Sequence[Text], vectors: Vectors, analyser: Analyser) -> Answers:
-    """`texts` and `vectors` are those of the records' questions, which come in random order."""
-    if not (analyser.options.match_answers and any(record.answer for record in records)):
-        return Answers()
-    parsed = {answer: sentences_in(answer) for answer in {record.answer for record in records}}
-    answers = Answers(True, _stock([parsed[record.answer] for record in records], texts))
-    keys = {answer: answers.read(sentences)[1] for answer, sentences in parsed.items()}
+def learn_answers(records: Sequence[Record], texts: Sequence[Text], vectors: Vectors, analyser: Analyser) -> Channels:
+    return Channels.learn(records, texts, vectors, replace(Encoder.blank(analyser.options), analyser=analyser))
+
+
+def pools_of(keys: list[int], vectors: Vectors, analyser: Analyser) -> tuple[Hashes, SparseRows]:
+    """A pool for each answer's key, but 0, that several of the questions have; and a table from keys to pools."""
     groups = defaultdict(list)
-    for row, record in enumerate(records):
-        groups[keys[record.answer]].append(row)
-    shared = {key: rows for key, rows in groups.items() if key and len(rows) > 1}
-    if not shared:
-        return answers
-    features, weights = zip(*(_pool(vectors, rows, analyser) for rows in shared.values()), strict=True)
-    table = make_table(np.fromiter(shared, np.uint64), np.arange(len(shared)))
-    offsets = offsets_of(list(map(len, features)))
-    return Answers(True, answers.stock, table, offsets, np.concatenate(features), np.concatenate(weights))
+    for row, key in enumerate(keys):
+        groups[key].append(row)
+    pools = {key: _pool(vectors, rows, analyser) for key, rows in groups.items() if key and len(rows) > 1}
+    features = np.concatenate([np.zeros(0, np.uint32), *(pool[0] for pool in pools.values())])
+    weights = np.concatenate([np.zeros(0, np.int16), *(pool[1] for pool in pools.values())])
+    table = make_table(np.fromiter(pools, np.uint64), np.arange(len(pools)))
+    return table, (offsets_of([len(pool[0]) for pool in pools.values()]), features, weights)
 
 
-def _stock(answers: list[dict[int, str]], questions: Sequence[Text]) -> Boilerplate:
+def stock_sentences(answers: list[dict[int, str]], questions: Sequence[Text]) -> Boilerplate:
     """The sentences that answer unlike questions, and are short, frequent, or a large share of all answers."""
     holders = defaultdict(list)
     for row, sentences in enumerate(answers):
@@ -50,7 +51,7 @@ def _stock(answers: list[dict[int, str]], questions: Sequence[Text]) -> Boilerpl
     suspects = {
         key: np.array(rows)
         for key, rows in holders.items()
-        if len(rows) >= many or (len(rows) > 1 and content_words(answers[rows[0]][key]) < SUBSTANTIAL_WORDS)
+        if len(rows) >= many or (len(rows) > 1 and content_words(answers[rows[0]][key]) < _SUBSTANTIAL_WORDS)
     }
     excess = cohesion(list(suspects.values()), lambda row: " ".join(questions[row]), len(questions))
     # Among few questions, one like pair is chance.

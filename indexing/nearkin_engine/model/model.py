@@ -13,10 +13,11 @@ from nearkin_engine.clusters.assignment import Clusters, Description
 from nearkin_engine.encoders.encoder import Encoder
 from nearkin_engine.encoders.pretrained import SentenceEncoder
 from nearkin_engine.encoders.profile import dense_share
-from nearkin_engine.model.answers import Answers
+from nearkin_engine.model.channels import Channels
 from nearkin_engine.model.confidence import Confidence
 from nearkin_engine.model.crossing import Crossing
 from nearkin_engine.model.question import FULL_LENGTH, find_question
+from nearkin_engine.model.reuse import with_digest
 from nearkin_engine.numeric.arrays import Hashes, Ints, map_arrays, offsets_of, save_arrays
 from nearkin_engine.options import BuildOptions
 from nearkin_engine.records import Record
@@ -27,7 +28,6 @@ from nearkin_engine.text.boilerplate import NO_BOILERPLATE, Boilerplate
 from nearkin_engine.text.features import UNKNOWN
 from nearkin_engine.text.identification import identify
 from nearkin_engine.text.preparation import Weighted, weighted
-from nearkin_engine.vectors.answer_channel import seeking_answers
 from nearkin_engine.vectors.vectors import Vectors
 from nearkin_engine.vectors.weighting import quantise
 
@@ -72,7 +72,7 @@ class Model:
     clusters: Clusters
     confidence: Confidence
     boilerplate: Boilerplate = NO_BOILERPLATE
-    answers: Answers = field(default_factory=Answers)
+    channels: Channels = field(default_factory=lambda: Channels.from_arrays({}))
 
     @classmethod
     def blank(cls, options: BuildOptions) -> Self:
@@ -90,13 +90,13 @@ class Model:
         clusters = Clusters(settings.clusters, arrays["cluster_rule"], arrays["cluster_centres"])
         boilerplate = Boilerplate(arrays["boilerplate"]) if "boilerplate" in arrays else NO_BOILERPLATE
         encoder = Encoder.from_arrays(arrays, analyser, sentences)
-        return cls(encoder, clusters, settings.confidence, boilerplate, Answers.from_arrays(arrays))
+        return cls(encoder, clusters, settings.confidence, boilerplate, Channels.from_arrays(arrays))
 
     def save(self, folder: Path) -> None:
         """Writes all but the pretrained encoder, which is pinned in the folder beforehand."""
         clusters, analyser = self.clusters, self.analyser
         arrays = self.encoder.arrays() | {"cluster_rule": clusters.rule, "cluster_centres": clusters.centres}
-        save_arrays(folder / ARRAYS_FILE, arrays | self.answers.arrays() | {"boilerplate": self.boilerplate.table})
+        save_arrays(folder / ARRAYS_FILE, arrays | self.channels.arrays() | {"boilerplate": self.boilerplate.table})
         settings = _Settings(
             options=analyser.options,
             languages=list(analyser.languages),
@@ -122,11 +122,12 @@ class Model:
         holds: Callable[[int], bool] = lambda term: term < UNKNOWN,
         is_new: Callable[[int], bool] | None = None,
         pretrained: NDArray[np.int8] | None = None,
-        new_answers: bool = False,
+        every_channel: bool = False,
     ) -> EncodedQuery:
         """`holds` tells whether a live document has a term, and `is_new` whether one that came after the build has.
 
-        `pretrained` is that channel of the text as a document. `new_answers` tells that some came after the build.
+        `pretrained` is that channel of the text as a document. `every_channel` asks for the added channels that the
+        build did not use, too.
         """
         encoder, analyser = self.encoder, self.analyser
         whole = message = weighted(text, analyser.options, self.boilerplate)
@@ -145,8 +146,7 @@ class Model:
         vector, strengths = encoder.encode_with_strengths(encoder.without_stray_trigrams(counts), pretrained, share)
         # If the best part of a message is a few words long, it is likely a courtesy, and the question a foreign one.
         strength = float(strengths[0]) * (1 if message is whole else min(1, length / FULL_LENGTH) ** 2)
-        if new_answers or self.answers.in_use:
-            vector = seeking_answers(vector)
+        vector = self.channels.added_to_query(analysis, vector, every_channel)
         crossing = Crossing.of(encoder, vector, self.languages_of(texts[:1], vector)[0]) if encoder.sentences else None
         return EncodedQuery(message, message is not whole, analysis, length, vector, strength, crossing)
 
@@ -173,11 +173,7 @@ class Model:
         counts = counting.count(self.analyser, analysis, weights, offsets_of(list(map(len, pieces))))
         vectors = self.encoder.encode(counts, self._embed(messages) if pretrained is None else pretrained)
         languages = self.languages_of([own[0][0] for own in pieces], vectors)
-        analyses = [analysis]
-        if options.match_answers and any(record.answer for record in records):
-            vectors, of_answers = self.answers.added(vectors, records, self.encoder)
-            analyses.append(of_answers)
-        forms = np.concatenate([each.tokens.forms[each.out_of_vocabulary] for each in analyses])
-        terms = np.concatenate([each.terms[each.out_of_vocabulary] for each in analyses])
-        forms, first = np.unique(forms, return_index=True)
-        return Encoded(Rows.of(records, vectors, self.clusters.assign(vectors), languages), forms, terms[first])
+        vectors = self.channels.added_to_documents(records, vectors, self.encoder)
+        forms, first = np.unique(analysis.tokens.forms[analysis.out_of_vocabulary], return_index=True)
+        rows = Rows.of(list(map(with_digest, records)), vectors, self.clusters.assign(vectors), languages)
+        return Encoded(rows, forms, analysis.terms[analysis.out_of_vocabulary[first]])

@@ -9,10 +9,10 @@ from nearkin_engine.numeric.arrays import Array, Ints
 from nearkin_engine.results import Hit
 from nearkin_engine.segments.rows import Rows
 from nearkin_engine.segments.segment import best_hits
-from nearkin_engine.vectors import answer_channel
+from nearkin_engine.vectors import added
 from nearkin_engine.vectors.vectors import SCORE_UNIT, Vectors
 
-_RADIUS_SQUARED = 1.02 + answer_channel.LONGEST**2
+_RADIUS_SQUARED = 1.02 + added.SLOTS * added.LONGEST**2
 """No document's vector is longer than this radius."""
 
 

@@ -198,7 +198,7 @@ class LocalSegment:
         return selection
 
     @cached_property
-    def has_answers(self) -> bool:
+    def has_added_channels(self) -> bool:
         return bool(self.rows.vectors.features.max(initial=0) >= FIRST_ANSWER)
 
     @cached_property

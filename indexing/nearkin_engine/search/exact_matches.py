@@ -5,12 +5,13 @@ from math import log
 
 import numpy as np
 
+from nearkin_engine.model.channels import ANSWER_SLOT
 from nearkin_engine.model.model import EncodedQuery
 from nearkin_engine.results import Hit, Query, Reasons
 from nearkin_engine.retrieval.local import LocalSegment
 from nearkin_engine.search.snapshot import Snapshot
 from nearkin_engine.text.features import UNKNOWN
-from nearkin_engine.vectors.answer_channel import answer_feature
+from nearkin_engine.vectors.added import feature_in
 from nearkin_engine.vectors.vectors import SCORE_UNIT
 
 _SURE = 0.8
@@ -62,7 +63,9 @@ def confidence_of(snapshot: Snapshot, query: EncodedQuery, best: Hit) -> float:
         if (may_rise or may_fall) and (row := snapshot.row_of(best.id)):
             features = set(row.vectors.features.tolist())
             held = {
-                term for term in shares if term in features or (term >= UNKNOWN and answer_feature(term) in features)
+                term
+                for term in shares
+                if term in features or (term >= UNKNOWN and feature_in(ANSWER_SLOT, term) in features)
             }
             if may_fall and not held:
                 return round(confidence * _NO_WORD_SHARED, 4)

@@ -5,12 +5,14 @@ from itertools import compress, pairwise
 
 import numpy as np
 
+from nearkin_engine.model.channels import ADDED_CHANNELS
 from nearkin_engine.numeric.hashtable import MISSING, look_up, make_table
 from nearkin_engine.results import Reasons
 from nearkin_engine.text.analyser import Analyser, Analysis
 from nearkin_engine.text.features import FIRST_ANSWER
 from nearkin_engine.text.stop_words import ALL_STOP_WORDS
 from nearkin_engine.text.tokens import fold_characters
+from nearkin_engine.vectors.added import in_slot
 from nearkin_engine.vectors.vectors import SPARSE_UNIT, Vectors
 from nearkin_engine.vectors.weighting import CHANNELS
 
@@ -45,8 +47,11 @@ def reasons_for(query: Vectors, analysis: Analysis, analyser: Analyser, document
     parts = theirs[shared] * documents.weights[shared] / SPARSE_UNIT**2
     trigram = analyser.is_trigram(features)
     dense = [documents[p] @ query[p][0].astype(float) * documents.scales[:, p] * query.scales[0, p] for p in range(2)]
-    in_answer = features >= FIRST_ANSWER
-    *sparse, answers = (np.bincount(rows, parts * kind, count) for kind in (~trigram, trigram & ~in_answer, in_answer))
+    sparse = [np.bincount(rows, parts * kind, count) for kind in (~trigram, trigram & (features < FIRST_ANSWER))]
+    added = {
+        kind.name: np.bincount(rows, parts * in_slot(slot, features), count).round(6).tolist()
+        for slot, kind in enumerate(ADDED_CHANNELS)
+    }
     scores = np.column_stack([dense[0], *sparse, dense[1]]).round(6).tolist()
 
     order = np.lexsort((features, -parts, rows))
@@ -63,7 +68,6 @@ def reasons_for(query: Vectors, analysis: Analysis, analyser: Analyser, document
         words = [(spelling_of(term), part) for term, part in heaviest[start : min(end, start + 5 * _MOST_WORDS)]]
         telling = [item for item in words if item[0] not in ALL_STOP_WORDS]
         channels = dict(compress(zip(CHANNELS, scores[row], strict=True), shown))
-        if answers[row]:
-            channels["answer"] = round(float(answers[row]), 6)
+        channels |= {name: values[row] for name, values in added.items() if values[row]}
         reasons.append(Reasons(channels, dict((telling or words)[:_MOST_WORDS])))
     return reasons

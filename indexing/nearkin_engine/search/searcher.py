@@ -110,7 +110,7 @@ class Searcher:
         pretrained = snapshot.pretrained_of(query.stored_id) if query.stored_id else None
         is_new = snapshot.holds_fresh if snapshot.fresh else None
         encoded = model.read_query(
-            (query.title, query.text), snapshot.holds, is_new, pretrained, snapshot.has_new_answers
+            (query.title, query.text), snapshot.holds, is_new, pretrained, snapshot.has_fresh_channels
         )
         analysis, vector = encoded.analysis, encoded.vector
         snapshot = snapshot.across(encoded.crossing)

@@ -7,8 +7,11 @@ from typing import Self
 
 import numpy as np
 
+from nearkin_engine.model.channels import ANSWER_SLOT
 from nearkin_engine.model.crossing import Crossing
 from nearkin_engine.model.model import Model
+from nearkin_engine.model.reuse import reuse_rows
+from nearkin_engine.model.unreadable import sparing, unreadable_ids
 from nearkin_engine.numeric.arrays import Array, Floats
 from nearkin_engine.records import Deletion, Record, in_cluster
 from nearkin_engine.results import Cluster, Hit
@@ -17,7 +20,7 @@ from nearkin_engine.search.across_languages import with_foreign_hits
 from nearkin_engine.segments.rows import Rows
 from nearkin_engine.segments.segment import Conditions, Segment, best_hits
 from nearkin_engine.text.features import UNKNOWN
-from nearkin_engine.vectors.answer_channel import answer_feature
+from nearkin_engine.vectors.added import feature_in
 from nearkin_engine.vectors.vectors import Vectors
 from nearkin_engine.vectors.weighting import from_floats
 
@@ -50,7 +53,7 @@ class Snapshot:
         latest = {change.id: change for change in taken}
         fresh = [segment.without(latest) for segment in self.fresh]
         if records := [change for change in latest.values() if isinstance(change, Record)]:
-            blocks = [self.model.encode(batch).rows for batch in _batches(records)]
+            blocks = self._encoded(records)
             # Merging only segments of like size keeps them few, and keeps the cost of one change small.
             while fresh and len(fresh[-1].rows) <= _MERGE_RATIO * max(4, sum(map(len, blocks))):
                 blocks += fresh.pop().blocks(())
@@ -58,6 +61,14 @@ class Snapshot:
         built = self.built and self.built.without(latest)
         stale = self.stale or len(taken) < len(changes)
         return type(self)(self.model, built, changes[-1].change, tuple(fresh), self.pending + len(changes), stale)
+
+    def _encoded(self, records: list[Record]) -> list[Rows]:
+        blocks: list[Rows] = []
+        for segment in self.segments:
+            if records and len(earlier := segment.find([record.id for record in records])):
+                reused, records = reuse_rows(records, earlier)
+                blocks += reused
+        return blocks + [sparing(batch, self.model.encode).rows for batch in _batches(records)]
 
     def search(self, query: Vectors, k: int, conditions: Conditions, excluded: Sequence[str]) -> list[Hit]:
         if len(self.segments) == 1:
@@ -72,12 +83,20 @@ class Snapshot:
 
     def holds(self, term: int) -> bool:
         """Whether any live document has the term. One that the model lacks may also stand in an answer."""
-        in_answers = term >= UNKNOWN and (self.model.answers.in_use or self.has_new_answers)
-        return any(part.holds(term) or (in_answers and part.holds(answer_feature(term))) for part in self.segments)
+        if any(segment.holds(term) for segment in self.segments):
+            return True
+        in_answers = term >= UNKNOWN and (self.model.channels.in_use or self.has_fresh_channels)
+        return in_answers and any(segment.holds(feature_in(ANSWER_SLOT, int(term))) for segment in self.segments)
 
     @cached_property
-    def has_new_answers(self) -> bool:
-        return any(segment.has_answers for segment in self.fresh)
+    def has_fresh_channels(self) -> bool:
+        """Whether a document that came after the build has a row in an added channel."""
+        return any(segment.has_added_channels for segment in self.fresh)
+
+    @cached_property
+    def unreadable(self) -> list[str]:
+        """The ids of the documents that came after the build and could not be analysed."""
+        return unreadable_ids(self.fresh)
 
     def holds_fresh(self, term: int) -> bool:
         """Whether a document that came after the build has the term."""

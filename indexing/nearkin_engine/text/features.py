@@ -18,7 +18,7 @@ UNKNOWN = 1 << 31
 _KIND_SHIFT = 29
 UNKNOWN_CODE = UNKNOWN + (CODE << _KIND_SHIFT)
 FIRST_ANSWER = UNKNOWN + (3 << _KIND_SHIFT)
-"""From here on, features belong to the answer channel."""
+"""From here on, features belong to the added channels, of which the answer channel is the first."""
 UNKNOWN_TRIGRAM = UNKNOWN + (TRIGRAM << _KIND_SHIFT)
 _SUBWORD_WORDS = 40
 _SPACE = 32

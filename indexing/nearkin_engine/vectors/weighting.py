@@ -60,13 +60,13 @@ def weigh(counts: Counts, languages: Ints, idf: Floats, first_code: int, first_t
 
 
 @kernel
-def project(counts: Counts, units: Floats, languages: Ints, places: NDArray[np.int32], table: Floats) -> Floats:
+def project(counts: Counts, units: Floats, languages: Ints, dense_rows: NDArray[np.int32], table: Floats) -> Floats:
     """The weighted sum of each text's rows of `table`. Each language has its own block of dimensions."""
     size = table.shape[1]
-    sums = np.zeros((len(languages), len(places) * size), np.float32)
+    sums = np.zeros((len(languages), len(dense_rows) * size), np.float32)
     for text in range(len(languages)):
         total = sums[text, languages[text] * size : (languages[text] + 1) * size]
-        own = places[languages[text]]
+        own = dense_rows[languages[text]]
         end = counts.offsets[text + 1]
         for i in range(counts.offsets[text], end):
             if i + 4 < end and counts.features[i + 4] < UNKNOWN:
@@ -113,10 +113,10 @@ def _length(vector: NDArray[np.int8]) -> float:
 def encode(counts: Any, pretrained: NDArray[np.int8], tables: Any, first_code: int, first_trigram: int) -> Any:
     """The dense vectors' lengths and the fields of `Vectors`, from those of `Counts`. One call costs less than five."""
     counts = Counts(counts[0], counts[1], counts[2])
-    affinity, idf, places, table, mix = tables
+    affinity, idf, dense_rows, table, mix = tables
     languages = vote(counts, affinity)
     units = weigh(counts, languages, idf, first_code, first_trigram)
-    sums = project(counts, units, languages, places, table)
+    sums = project(counts, units, languages, dense_rows, table)
     strengths = np.zeros(len(sums), np.float32)
     for text in range(len(sums)):
         for value in sums[text]:
@@ -127,7 +127,7 @@ def encode(counts: Any, pretrained: NDArray[np.int8], tables: Any, first_code: i
         strengths,
         dense,
         pretrained,
-        *blend(counts, units, languages, dense, pretrained, mix, places, first_code, first_trigram),
+        *blend(counts, units, languages, dense, pretrained, mix, dense_rows, first_code, first_trigram),
     )
 
 
@@ -139,7 +139,7 @@ def blend(
     dense: NDArray[np.int8],
     pretrained: NDArray[np.int8],
     mix: Floats,
-    places: NDArray[np.int32],
+    dense_rows: NDArray[np.int32],
     first_code: int,
     first_trigram: int,
 ) -> tuple[Floats, Ints, Features, Array]:
@@ -161,7 +161,9 @@ def blend(
             boundary += kind != TRIGRAM
             if kind == CODE:
                 codes += units[i] ** 2
-            elif kind != TRIGRAM and (counts.features[i] >= UNKNOWN or places[languages[text], counts.features[i]] < 0):
+            elif kind != TRIGRAM and (
+                counts.features[i] >= UNKNOWN or dense_rows[languages[text], counts.features[i]] < 0
+            ):
                 uncovered += units[i] ** 2
         shares = mix[languages[text]]
         words = 1 - codes if codes < 0.9999 and end > start else 0.0
