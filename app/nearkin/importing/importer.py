@@ -8,8 +8,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 
-from sqlalchemy import Connection
-
 from nearkin.documents.document import Stored
 from nearkin.documents.fields import METADATA_PREFIX
 from nearkin.documents.history import OWN_FIELDS, History
@@ -20,7 +18,7 @@ from nearkin.inputs.staging import Incoming, Staged
 from nearkin.store import changes, collections, documents, imported_fields
 from nearkin.store.changes import Packed, Version, Write
 from nearkin.store.collections import Collection
-from nearkin.store.database import Database
+from nearkin.store.database import Connection, Database
 
 _SYNC_SHARE = 0.05
 _SYNC_FEW = 5

@@ -1,9 +1,8 @@
 """Giving the staged rows their final ids."""
 
-from sqlalchemy import Connection
-
 from nearkin.inputs.staging import Incoming
 from nearkin.store import slots
+from nearkin.store.database import Connection
 
 
 def placed(connection: Connection, collection_id: int, batch: list[Incoming]) -> tuple[list[Incoming], dict[str, bool]]:

@@ -1,13 +1,11 @@
 """Refusing a table that was cut short inside its last cell, which the file alone does not show."""
 
-from sqlalchemy import Connection
-
 from nearkin.documents.history import digest_of, flatten
 from nearkin.importing.rows import placed
 from nearkin.inputs.errors import InputError
 from nearkin.inputs.staging import Incoming, Staged, Unterminated
 from nearkin.store import changes, documents
-from nearkin.store.database import Database
+from nearkin.store.database import Connection, Database
 
 _IDENTITY = ("title", "text", "date")
 """The fields that a derived id is made from."""

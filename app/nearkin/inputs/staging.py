@@ -6,7 +6,6 @@ except for their texts, which are most of the bytes and are in the spool already
 """
 
 import errno
-import sqlite3
 import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
@@ -21,7 +20,6 @@ from nearkin.inputs.columns.conversion import Converter, Row
 from nearkin.inputs.columns.mapping import ColumnMapping, is_dropped, map_columns
 from nearkin.inputs.errors import InputError, MissingColumnError, listed, printable, quoted
 from nearkin.inputs.formats.detection import tables
-from nearkin.inputs.id_index import Entry, IdIndex
 from nearkin.inputs.options import InputOptions
 from nearkin.inputs.paging import Page, missing_pages
 from nearkin.inputs.reading import Reading
@@ -29,6 +27,7 @@ from nearkin.inputs.sources import Unpacker
 from nearkin.inputs.spool import Extent, Spool
 from nearkin.inputs.spooled_table import SpooledTable
 from nearkin.inputs.tables import Block, Table
+from nearkin.store.id_index import DiskError, Entry, IdIndex
 
 
 class Incoming(NamedTuple):
@@ -203,7 +202,7 @@ class _Stager:
     def _system_errors(self, source: str) -> Iterator[None]:
         try:
             yield
-        except (OSError, sqlite3.OperationalError) as error:
+        except (OSError, DiskError) as error:
             if isinstance(error, OSError) and error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
                 raise InputError(f"Cannot read {error.filename or source}: {error.strerror or error}.") from None
             raise InputError(

@@ -9,7 +9,8 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any, Self
 
-from sqlalchemy import Connection, exc, inspect, text
+from sqlalchemy import Connection as Connection
+from sqlalchemy import exc, inspect, text
 
 from nearkin.errors import ConflictError, NotFoundError
 from nearkin.settings import Settings
@@ -93,6 +94,9 @@ class Database:
                 connection.exec_driver_sql(sql)
             yield connection
             connection.commit()
+
+    def ping(self) -> None:
+        self.rows("SELECT 1")
 
     def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
         """One read with `?` placeholders, on a kept connection of the driver's own: microseconds in SQLite."""

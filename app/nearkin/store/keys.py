@@ -12,6 +12,7 @@ from nearkin.errors import ForbiddenError, NotFoundError
 from nearkin.schemas.collections import check_collection_name
 from nearkin.store.database import Database
 from nearkin.store.schema import api_keys
+from nearkin.store.statements import Row
 
 Role = Literal["read", "write", "admin"]
 _RANK = {role: rank for rank, role in enumerate(get_args(Role))}
@@ -42,6 +43,21 @@ ANYONE = Key("", "", "admin", None, 0.0)
 """The caller of a server that asks for no key."""
 
 _SELECT = f"SELECT {', '.join(Key._fields)} FROM api_keys"
+_HEAD = "c.id, c.change, c.revision, c.build_id"
+_WITH_KEY = f"SELECT {_HEAD}, k.id, k.collections FROM collections c, api_keys k WHERE c.name = ? AND k.digest = ?"
+_WITHOUT_KEY = f"SELECT {_HEAD}, NULL, NULL FROM collections c WHERE c.name = ?"
+
+
+def admit(database: Database, collection: str, secret: bytes | None) -> Row | None:
+    """In one read: a collection's id, change, revision and build, and the id of the key, if that may read it.
+
+    `secret` is None on a server that asks for no key.
+    """
+    if secret is None:
+        rows = database.rows(_WITHOUT_KEY, (collection,))
+    else:
+        rows = database.rows(_WITH_KEY, (collection, digest(secret)))
+    return rows[0] if rows and allows(rows[0][5], collection) else None
 
 
 def allows(scope: str | None, collection: str) -> bool:

@@ -9,7 +9,7 @@ from tests.harness.machine import eventually
 from tests.harness.tickets import tickets
 
 DESK = "/v1/collections/desk"
-READING = ("similar", "similar/batch", "topics", "map/places")
+READING = ("similar", "similar/batch", "duplicates", "topics", "stories", "members", "map/places")
 
 
 def routes(server, collection):

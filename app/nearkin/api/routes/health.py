@@ -27,7 +27,7 @@ async def healthz() -> Health:
 @probes.get("/readyz", summary="Can it answer at full speed?", responses=problems.documented(503))
 def readyz(request: Request, database: Db) -> Health:
     """200 once the worker has loaded every collection, for as long as the database answers. It needs no key."""
-    database.rows("SELECT 1")
+    database.ping()
     if not request.app.state.follower.ready:
         raise UnavailableError("The worker is still loading its builds. Try again shortly.")
     return Health(status="ok")

@@ -8,6 +8,9 @@ from typing import NamedTuple
 
 import orjson
 
+DiskError = sqlite3.OperationalError
+"""What the index raises when its file cannot be written."""
+
 _BATCH = 1_000
 
 
