@@ -173,4 +173,8 @@ def _show_build(build: BuildInfo, collection: str, seconds: float) -> None:
         f"{counted(build.terms, 'term')}, {counted(build.clusters, 'cluster')}",
         f"  {build.ann} index, recall@10 {build.recall:.3f}, {'new' if build.retrained else 'same'} model",
         *learned.lines(build),
+        *(
+            f"  Document {id!r} could not be analysed. It is stored, but matches nothing."
+            for id in build.unreadable[:20]
+        ),
     )

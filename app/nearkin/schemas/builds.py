@@ -24,6 +24,7 @@ class BuildInfo(BaseModel):
     clusters: int
     ann: str
     recall: float = Field(description="Recall@10 against exact search, measured by the build.")
+    unreadable: list[str] = Field([], description="The ids of documents that could not be analysed, and match nothing.")
     retrained: bool = Field(description="False if it kept the model of the build before it.")
     seconds: float
     weights: dict[str, float] = Field(description="Each channel's part in the score.")

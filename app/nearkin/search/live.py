@@ -102,6 +102,8 @@ class LiveCollection:
             )
             if batch:
                 self.searcher.apply(batch)
+                for id in {change.id for change in batch}.intersection(self.searcher.snapshot.unreadable):
+                    log("warning", "document_unreadable", collection_id=self.collection_id, document=id)
                 at = batch[-1].change
             if len(batch) < _BATCH:
                 self.change = max(at, least)

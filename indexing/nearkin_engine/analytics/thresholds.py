@@ -33,9 +33,9 @@ class Thresholds:
         encoder = snapshot.model.encoder
         sample = _sample(snapshot)
         if sample is None:
-            return cls(np.full(len(encoder.places), 0.25, np.float32))
-        languages = languages_of(sample, len(encoder.places))
-        parts = (sample.take(np.flatnonzero(languages == language)) for language in range(len(encoder.places)))
+            return cls(np.full(encoder.language_count, 0.25, np.float32))
+        languages = languages_of(sample, encoder.language_count)
+        parts = (sample.take(np.flatnonzero(languages == language)) for language in range(encoder.language_count))
         by_language = np.array([_threshold(part, encoder.known_features) for part in parts], np.float32)
         return cls(by_language, encoder.sentences.background if encoder.sentences else None)
 

@@ -17,12 +17,14 @@ from nearkin_engine.building.efforts import recall_target
 from nearkin_engine.building.encoding import Encoding
 from nearkin_engine.building.indexer import Indexer, index_locally
 from nearkin_engine.building.modelling import Progress
+from nearkin_engine.building.screening import sparing_unreadable
 from nearkin_engine.building.self_test import CLEARLY_WORSE, self_test
 from nearkin_engine.builds.build import Build, checksums, seal
 from nearkin_engine.builds.format import FORMAT
 from nearkin_engine.builds.manifest import Manifest
 from nearkin_engine.engines import EMBEDDED, QDRANT, Engines
 from nearkin_engine.errors import RejectedBuildError
+from nearkin_engine.model.unreadable import unreadable_ids
 from nearkin_engine.numeric.arrays import Ints
 from nearkin_engine.options import BuildOptions
 from nearkin_engine.records import Corpus
@@ -34,6 +36,7 @@ STAGES = ("analyse", "train", "cluster", "encode", "index", "check")
 _LIBRARIES = ("faiss-cpu", "gensim", "nmslib", "numpy", "pymorphy3", "PyStemmer", "scikit-learn", "simplemma")
 
 
+@sparing_unreadable
 def build(
     corpus: Corpus,
     folder: Path,
@@ -99,11 +102,11 @@ class _Plan:
     accept_worse: bool
     first_cluster_id: int
 
-    def lender(self, numbers: Ints, options: BuildOptions) -> Build | None:
+    def lender(self, corpus: Corpus, numbers: Ints, options: BuildOptions) -> Build | None:
         """The previous build, if its model is to be kept."""
         if self.previous is None or self.retrain or not modelling.has_options(self.previous, options):
             return None
-        return self.previous if self.keep_model or modelling.is_current(self.previous, numbers) else None
+        return self.previous if self.keep_model or modelling.is_current(self.previous, corpus, numbers) else None
 
     def clustering(self, options: BuildOptions) -> Clustering:
         """Help desks route on clusters, so they are found afresh only when that is asked for."""
@@ -147,7 +150,7 @@ def _write(
     started = time.monotonic()
     progress("analyse", 0)
     numbers = corpus.numbers()
-    previous, first_cluster_id, kept = plan.previous, plan.first_cluster_id, plan.lender(numbers, options)
+    previous, first_cluster_id, kept = plan.previous, plan.first_cluster_id, plan.lender(corpus, numbers, options)
     if kept:
         made = modelling.reuse(kept, corpus, numbers, folder, options)
     else:
@@ -196,6 +199,7 @@ def _write(
         recall=round(recall, 4),
         self_test=score,
         retrained=not kept,
+        unreadable=unreadable_ids([segment]),
         training=made.training,
         predictions=predictions,
         duplicates=duplicates,

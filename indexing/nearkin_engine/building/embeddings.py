@@ -13,6 +13,7 @@ from nearkin_engine.builds.build import Build
 from nearkin_engine.corpus.reading import SHORTEST_CUT
 from nearkin_engine.encoders import pinning, pretrained
 from nearkin_engine.model.model import PRETRAINED_FOLDER
+from nearkin_engine.model.reuse import matching_rows
 from nearkin_engine.numeric.parallel import map_ahead
 from nearkin_engine.options import BuildOptions
 from nearkin_engine.records import Record
@@ -79,6 +80,8 @@ class Embeddings:
         if self._previous:
             rows = self._previous.find([record.id for record in records])
             known = dict(zip(rows.changes.tolist(), rows.vectors.pretrained, strict=True))
+            same = zip(records, matching_rows(records, rows).tolist(), strict=True)
+            known |= {record.change: rows.vectors.pretrained[row] for record, row in same if row >= 0}
         if self._known:
             known |= {record.change: self._known[record.change] for record in records if record.change in self._known}
         return Batch(records, known, self._options, self.boilerplate)

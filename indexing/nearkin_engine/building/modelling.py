@@ -16,9 +16,10 @@ from nearkin_engine.corpus.reading import draw
 from nearkin_engine.encoders.habits import learn_boilerplate
 from nearkin_engine.encoders.training import train_encoder
 from nearkin_engine.errors import EmptyCorpusError
-from nearkin_engine.model.answer_training import learn_answers
+from nearkin_engine.model.channels import Channels
 from nearkin_engine.model.confidence import Confidence
 from nearkin_engine.model.model import Model
+from nearkin_engine.model.reuse import encoded_at, matching_rows
 from nearkin_engine.numeric.arrays import Ints
 from nearkin_engine.options import BuildOptions
 from nearkin_engine.records import Corpus, Record
@@ -50,13 +51,20 @@ def has_options(previous: Build, options: BuildOptions) -> bool:
     return previous.manifest.options.model_dump(exclude=_INDEX_OPTIONS) == options.model_dump(exclude=_INDEX_OPTIONS)
 
 
-def is_current(previous: Build, numbers: Ints) -> bool:
-    """Whether the model is of this format, and at most a tenth of its documents have changed."""
+def is_current(previous: Build, corpus: Corpus, numbers: Ints) -> bool:
+    """Whether the model is of this format, and the words of at most a tenth of its documents have changed."""
     manifest = previous.manifest
     if manifest.format != FORMAT:
         return False
     unchanged = int(numbers.searchsorted(manifest.training.change, "right"))
-    return max(len(numbers), manifest.training.documents) - unchanged <= _RETRAINING_SHARE * manifest.training.documents
+    needed = max(len(numbers), manifest.training.documents) - _RETRAINING_SHARE * manifest.training.documents
+    if unchanged < needed <= len(numbers) and (written := draw(corpus, numbers[unchanged:], 0, _PROBE_DOCUMENTS)):
+        # A sample of the later writes tells how many changed only the metadata.
+        rows = previous.segment.find([record.id for record in written])
+        same = matching_rows(written, rows)
+        share = (encoded_at(rows)[same[same >= 0]] <= manifest.training.change).sum() / len(written)
+        unchanged += round(float(share) * (len(numbers) - unchanged))
+    return unchanged >= needed
 
 
 def reuse(previous: Build, corpus: Corpus, numbers: Ints, folder: Path, options: BuildOptions) -> Modelled:
@@ -99,9 +107,9 @@ def train(
         documents=len(numbers),
         profiles=trained.profiles,
     )
-    answers = learn_answers(sample, texts, trained.vectors, trained.encoder.analyser)
+    channels = Channels.learn(sample, texts, trained.vectors, trained.encoder)
     encoder = replace(trained.encoder, sentences=embeddings.sentences)
-    model = Model(encoder, clusters, Confidence(), boilerplate, answers)
+    model = Model(encoder, clusters, Confidence(), boilerplate, channels)
     return Modelled(model, training, embeddings, sample[:_PROBE_DOCUMENTS])
 
 

@@ -37,6 +37,7 @@ class Manifest(BaseModel):
     recall: float
     self_test: float
     retrained: bool
+    unreadable: list[str] = []
     training: Training
     predictions: dict[str, PredictionReport] = {}
     duplicates: DuplicateReport | None = None

@@ -60,10 +60,6 @@ class Encoder:
         return cls(analyser, median_words=float(words), sentences=sentences, **tables)
 
     @property
-    def places(self) -> NDArray[np.int32]:
-        return self.dense_rows
-
-    @property
     def language_count(self) -> int:
         return len(self.dense_rows)
 

@@ -2,16 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from nearkin_engine.encoders.cohesion import COHESIVE, cohesion
-from nearkin_engine.encoders.encoder import Encoder
-from nearkin_engine.model.channels import Channels
 from nearkin_engine.numeric.arrays import Array, Features, Hashes, offsets_of
 from nearkin_engine.numeric.hashtable import make_table
-from nearkin_engine.records import Record
 from nearkin_engine.text.analyser import Analyser, Text
 from nearkin_engine.text.boilerplate import Boilerplate
 from nearkin_engine.text.stop_words import content_words
@@ -23,10 +19,6 @@ _MANY = 8
 _SUBSTANTIAL_WORDS = 4
 _MOST_POOLED = 50
 _POOL_FEATURES = 100
-
-
-def learn_answers(records: Sequence[Record], texts: Sequence[Text], vectors: Vectors, analyser: Analyser) -> Channels:
-    return Channels.learn(records, texts, vectors, replace(Encoder.blank(analyser.options), analyser=analyser))
 
 
 def pools_of(keys: list[int], vectors: Vectors, analyser: Analyser) -> tuple[Hashes, SparseRows]:
