@@ -17,9 +17,10 @@ from nearkin_engine.text.features import (
     UNKNOWN_TRIGRAM,
     features_of,
 )
+from nearkin_engine.text.names import NO_NAMES, find_name
 from nearkin_engine.text.terms import is_cyrillic, languages_for, terms_of
 from nearkin_engine.text.tokeniser import tokenise
-from nearkin_engine.text.tokens import Folding, Tokens, make_folding
+from nearkin_engine.text.tokens import Folding, Tokens, fold_characters, make_folding
 
 Text = tuple[str, str]
 """A title and a body."""
@@ -57,7 +58,7 @@ class Analyser:
     """`lexicon` maps the forms seen in the collection to terms; `table` maps terms' and trigrams' keys to features.
 
     `words` spells each known term readably, and `rarity` is its surprise in nats. `alphabet` holds the letters in use,
-    and `dictionary` the correctly spelled words of the collection's languages.
+    and `dictionary` the correctly spelled words of the collection's languages. `names` finds a name by its sound.
     """
 
     options: BuildOptions
@@ -71,6 +72,7 @@ class Analyser:
     first_code: int
     subwords: bool
     dictionary: Hashes = field(default_factory=lambda: NO_DICTIONARY)
+    names: Hashes = field(default_factory=lambda: NO_NAMES)
 
     @classmethod
     def blank(cls, options: BuildOptions) -> Self:
@@ -88,7 +90,7 @@ class Analyser:
         return np.where(features < UNKNOWN, features >= self.first_trigram, features >= UNKNOWN_TRIGRAM)
 
     def arrays(self) -> dict[str, Array]:
-        names = "folding", "lexicon", "table", "rarity", "alphabet", "dictionary"
+        names = "folding", "lexicon", "table", "rarity", "alphabet", "dictionary", "names"
         tables = {name: getattr(self, name) for name in names}
         sizes = np.array([self.first_code, self.subwords])
         return tables | {"words": self.words.utf8, "word_offsets": self.words.offsets, "sizes": sizes}
@@ -99,8 +101,8 @@ class Analyser:
         words = Strings(arrays["words"], arrays["word_offsets"])
         tables = arrays["folding"], arrays["lexicon"], arrays["table"]
         spelling = arrays["rarity"], arrays["alphabet"]
-        dictionary = arrays.get("dictionary", NO_DICTIONARY)
-        return cls(options, languages, *tables, words, *spelling, first_code, bool(subwords), dictionary)
+        optional = arrays.get("dictionary", NO_DICTIONARY), arrays.get("names", NO_NAMES)
+        return cls(options, languages, *tables, words, *spelling, first_code, bool(subwords), *optional)
 
     def tokenise(self, texts: Iterable[Text]) -> Tokens:
         return tokenise([part for text in texts for part in text], self.folding, self.options.min_word_length)
@@ -140,7 +142,8 @@ class Analyser:
         """Mends a query's words that the collection lacks in any form. `holds` tells if a live document has a term.
 
         A word in the wrong keyboard layout is replaced, which gives `analysis` new tokens over the same positions.
-        A typo gets a likely term beside it. Either way, only a term that a live document holds is brought in.
+        A typo gets a likely term beside it, and so does a name that the collection has in another script.
+        Either way, only a term that a live document holds is brought in.
         """
         if not len(lost := analysis.lost()):
             return
@@ -151,12 +154,23 @@ class Analyser:
         banned = _NOTHING
         while True:
             terms, spellings = typos.correct((tokens.codes, tokens.starts, tokens.ends), lost, tables, banned)
+            for i in (terms == typos.MAY_BE_NAME).nonzero()[0].tolist():
+                terms[i] = self._namesake(tokens.spelling(lost[i]), banned, spellings[i])
             found = [i for i in (terms != MISSING).nonzero()[0] if not holds(analysis.terms[lost[i]])]
             if not (gone := [terms[i] for i in found if not holds(terms[i])]):
                 break
             banned = np.append(banned, gone)
         if found:
             analysis.corrected, analysis.corrections, analysis.spellings = lost[found], terms[found], spellings[found]
+
+    def _namesake(self, word: str, banned: Ints, spelling: Ints) -> int:
+        """The term of a name in the other script that sounds the same, or MISSING. Its letters go into `spelling`."""
+        term = find_name(self.names, word)
+        if term == MISSING or term in banned:
+            return MISSING
+        letters = list(map(ord, fold_characters(self.words[term], self.folding)))[: len(spelling)]
+        spelling[: len(letters)] = letters
+        return term
 
     def _retype(self, analysis: Analysis, lost: Ints, holds: Callable[[int], bool]) -> bool:
         """Whether any word was in the wrong layout."""

@@ -12,6 +12,7 @@ from nearkin_engine.text.features import UNKNOWN
 from nearkin_engine.text.ngrams import is_unspaced
 from nearkin_engine.text.tokens import HASH_BASE, IGNORED, SEPARATOR, Codes, Folding, extended, folded, is_digit
 
+MAY_BE_NAME = MISSING - 1
 _SHORTEST_SWAPPED = 4
 _SHORTEST_EDITED = 5
 _LONGEST = 30
@@ -24,8 +25,9 @@ _TYPED_SHARE = 0.4
 
 @kernel
 def correct(tokens: Any, lost: Ints, tables: Any, banned: Ints) -> tuple[Ints, Ints]:
-    """For each of the `lost` tokens, the corrected word's term (or MISSING) and its folded letters, padded with zeros.
+    """For each of the `lost` tokens, the corrected word's term and its folded letters, padded with zeros.
 
+    A word with no correction gets MAY_BE_NAME if it has a capital or is not in the dictionary, and else MISSING.
     `tokens` holds all tokens' codes, starts and ends; `tables` an analyser's folding, alphabet, lexicon, rarity and
     dictionary. A space inside a word is a slip too. No other slip is sought in a word of the dictionary.
     """
@@ -44,8 +46,12 @@ def correct(tokens: Any, lost: Ints, tables: Any, banned: Ints) -> tuple[Ints, I
                     for at in range(len(word)):
                         spellings[i, at] = word[at] * (at < length)
         length, form = _read(codes[starts[token] : ends[token]], folding, word)
-        if terms[i] != MISSING or length < _SHORTEST_SWAPPED or is_word(dictionary, form):
+        if terms[i] != MISSING or length < _SHORTEST_SWAPPED:
             continue
+        if is_word(dictionary, form):
+            terms[i] = MAY_BE_NAME if _is_capital(int64(codes[starts[token]])) else MISSING
+            continue
+        terms[i] = MAY_BE_NAME
         forms, edits, costs = _slips(word, length, alphabet)
         found = look_up(lexicon, forms)
         best, lowest = -1, np.inf
@@ -81,6 +87,11 @@ def _read(codes: Codes, folding: Folding, word: Ints) -> tuple[int, np.uint64]:
             word[length], form = character, extended(form, character)
             length += 1
     return length, form
+
+
+@kernel
+def _is_capital(code: int) -> bool:
+    return 65 <= code <= 90 or 0x400 <= code < 0x430
 
 
 @kernel

@@ -12,6 +12,7 @@ from nearkin_engine.options import BuildOptions
 from nearkin_engine.text.analyser import Analyser, Analysis, Text
 from nearkin_engine.text.dictionary import dictionary_of
 from nearkin_engine.text.features import CODE, UNKNOWN
+from nearkin_engine.text.names import names_among, names_table, namesakes
 from nearkin_engine.text.stop_words import STOP_WORDS
 from nearkin_engine.text.terms import Term, is_cyrillic, languages_for, terms_of
 from nearkin_engine.text.tokens import fold_characters
@@ -56,22 +57,33 @@ def _learn(texts: Sequence[Text], languages: list[str], text_languages: Ints, op
     by_use = np.argsort(-uses, kind="stable")
     keys, commonest, positions = np.unique(terms["key"][by_use], return_index=True, return_inverse=True)
     commonest = by_use[commonest]
-    term_uses = np.bincount(positions, uses[by_use], len(keys))
+    form_keys = np.empty(len(forms), np.int64)
+    form_keys[by_use] = positions
+    words, token_keys = [spellings[form].lower() for form in commonest.tolist()], form_keys[token_forms]
+
+    # Each key gets a term of its own, but for a name that takes the term of its namesake in another language.
+    names = names_among(tokens, token_keys, words)
+    aliases = namesakes(names, tokens, token_keys, text_languages)
+    owners = np.arange(len(keys))
+    owners[list(aliases)] = list(aliases.values())
+    term_uses = np.bincount(owners[form_keys], uses, len(keys))
     order = np.lexsort((-term_uses, terms["kind"][commonest]))
-    form_terms = np.empty(len(forms), np.int64)
-    form_terms[by_use] = np.argsort(order)[positions]
-    commonest = commonest[order]
+    order = order[owners[order] == order]
+    key_terms = np.empty(len(keys), np.int64)
+    key_terms[order] = np.arange(len(order))
+    key_terms, commonest = key_terms[owners], commonest[order]
 
     analyser = replace(
         analyser,
-        lexicon=make_table(forms, form_terms),
-        table=make_table(keys[order], np.arange(len(keys))),
-        words=Strings.of(spellings[form].lower() for form in commonest.tolist()),
+        lexicon=make_table(forms, key_terms[form_keys]),
+        table=make_table(keys, key_terms),
+        words=Strings.of(words[key] for key in order.tolist()),
         rarity=np.log(max(1, int(uses.sum())) / term_uses[order]).astype(np.float32),
         alphabet=_alphabet([spellings[form] for form in by_use[:20_000].tolist()], analyser),
         first_code=int((terms["kind"][commonest] != CODE).sum()),
+        names=names_table(names, words, key_terms),
     )
-    sample = Analysis(tokens, form_terms[token_forms], np.zeros(0, np.int64))
+    sample = Analysis(tokens, key_terms[token_keys], np.zeros(0, np.int64))
     return Vocabulary(analyser, sample, terms["in_dictionary"][commonest])
 
 
