@@ -7,10 +7,11 @@ from typing import Self
 
 import numpy as np
 
-from nearkin_engine.numeric.arrays import Array, Features, Floats, Hashes, Ints, Mask, Strings
+from nearkin_engine.numeric.arrays import Array, Features, Floats, Hashes, Ints, Mask, Strings, offsets_of
 from nearkin_engine.numeric.hashtable import MISSING, look_up, make_table, table_items
 from nearkin_engine.options import BuildOptions
 from nearkin_engine.text import layouts, typos
+from nearkin_engine.text.compounds import parts_and_wholes
 from nearkin_engine.text.dictionary import NO_DICTIONARY
 from nearkin_engine.text.features import (
     UNKNOWN,
@@ -46,6 +47,15 @@ class Analysis:
     corrections: Ints = field(default_factory=lambda: _NOTHING)
     spellings: Ints = field(default_factory=lambda: _NOTHING.reshape(0, 0))
     retyped: dict[str, str] = field(default_factory=dict)
+
+    def remove(self, positions: list[int]) -> None:
+        """Takes these tokens out. It must come before any correction."""
+        tokens, kept = self.tokens, np.ones(len(self.terms), bool)
+        kept[positions] = False
+        before = offsets_of(kept)
+        columns = {name: getattr(tokens, name)[kept] for name in ("forms", "starts", "ends", "boosts")}
+        self.tokens, self.terms = replace(tokens, offsets=before[tokens.offsets], **columns), self.terms[kept]
+        self.out_of_vocabulary = before[self.out_of_vocabulary[kept[self.out_of_vocabulary]]]
 
     def lost(self) -> Ints:
         """The first of the tokens whose term is unknown too."""
@@ -149,6 +159,12 @@ class Analyser:
             return
         if self._retype(analysis, lost, holds):
             lost = analysis.lost()
+        # "600 00000" is found by its whole, and parts that no document has would only lower that score.
+        if len(pairs := parts_and_wholes(analysis.tokens.starts, analysis.tokens.ends, lost)):
+            known = analysis.terms
+            if idle := [part for part, whole in pairs.tolist() if holds(known[whole]) and not holds(known[part])]:
+                analysis.remove(idle)
+                lost = analysis.lost()
         tokens = analysis.tokens
         tables = self.folding, self.alphabet, self.lexicon, self.rarity, self.dictionary
         banned = _NOTHING

@@ -5,11 +5,13 @@ Each function takes a text that ends with a separator, and its runs.
 
 import numpy as np
 
+from nearkin_engine.numeric.arrays import Ints
 from nearkin_engine.numeric.kernels import int64, kernel
 from nearkin_engine.text.tokens import IGNORED, LONGEST_TOKEN, Codes, Folding, Spans, folded, form_of, is_digit
 
 FEWEST_DIGITS, _MOST_DIGITS = 7, 24
 """Of a number that is written in groups, such as a phone's or a card's."""
+_MOST_WHOLES = 3
 _SPACE, _HASH, _PLUS = map(ord, " #+")
 _CODE_JOINERS = tuple(map(ord, "./:_"))
 _GROUP_SEPARATORS = tuple(map(ord, " ()\u00a0\u2009\u202f\u2012\u2013"))
@@ -65,6 +67,20 @@ def compounds(codes: Codes, runs: Spans, folding: Folding, all_kinds: bool) -> S
     for i in range(count):
         forms[i] = form_of(codes, starts[i], ends[i], folding)
     return forms, starts[:count], ends[:count]
+
+
+@kernel
+def parts_and_wholes(starts: Ints, ends: Ints, tokens: Ints) -> Ints:
+    """A row for each of these tokens and each longer one that holds it. `starts` and `ends` are those of all."""
+    pairs = np.empty((_MOST_WHOLES * len(tokens), 2), np.int64)
+    count = 0
+    for part in tokens:
+        whole, last = part + 1, count + _MOST_WHOLES
+        while whole < len(ends) and ends[whole] - starts[part] <= LONGEST_TOKEN and count < last:
+            pairs[count, 0], pairs[count, 1] = part, whole
+            count += starts[whole] <= starts[part]
+            whole += 1
+    return pairs[:count]
 
 
 @kernel

@@ -31,7 +31,7 @@ def built(build_with):
         "Johnson Джонсон Džonsonas",
         "Williams Уильямс",
         "Microsoft Майкрософт",
-        "Mikhail Михаил",
+        "Sakharov Сахаров",
         "Xerox Ксерокс",
     ],
 )

@@ -141,6 +141,12 @@ def test_tokens_of_each_kind(text, expected):
     assert spellings(text) == expected
 
 
+@pytest.mark.parametrize(("spaced", "joined"), [("84 951 234 567", "84951234567"), ("off-line", "offline")])
+def test_parts_that_no_document_has_do_not_lower_the_score_of_their_whole(built, spaced, joined):
+    one, other = (Searcher(built).search(Query(text=text)) for text in (spaced, joined))
+    assert (one.hits, one.confidence) == (other.hits, other.confidence) and one.confidence >= 0.5
+
+
 def test_a_build_of_format_1_is_read_as_it_was_made():
     tokens = tokenise(["", "C++ Wi-Fi 600 00000 打印机 пpинтep E-1"], FOLDING[:BASIC_PLANE], 1)
     found = [tokens.spelling(token) for token in range(len(tokens.forms))]
