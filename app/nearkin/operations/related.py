@@ -14,6 +14,8 @@ from nearkin_engine.search.across_languages import neighbours_of_each
 from nearkin_engine.search.graph import NeighbourSearch
 from nearkin_engine.search.subset import Subset
 
+_EFFORT = 2.0
+
 
 def neighbours(live: LiveCollection, k: int = 10, filter: Mapping[str, Any] | None = None) -> Iterator[dict[str, Any]]:
     """`{"id", "hits": [{"id", "score"}]}` for each document that the filter allows, with hits among the same ones.
@@ -32,7 +34,7 @@ def neighbours(live: LiveCollection, k: int = 10, filter: Mapping[str, Any] | No
     ids = subset.ids()
     rows = chain.from_iterable(
         zip(batch.neighbours.tolist(), batch.scores.astype(np.float64).round(6).tolist(), strict=True)
-        for batch in NeighbourSearch(subset).batches(k)
+        for batch in NeighbourSearch(subset, _EFFORT).batches(k)
     )
     return (
         {"id": id_, "hits": [{"id": ids[at], "score": score} for at, score in zip(*row, strict=True) if at >= 0]}

@@ -41,7 +41,7 @@ _ALARM = 11.0
 _TIMETABLE_RATIO, _TIMETABLE_SURPRISE = 3.0, 8.0
 """What it must also reach against the same hours of earlier days and weeks."""
 _PROMISING = 6.0
-_MOST_EARLIER, _MOST_SEEDS, _MOST_REFINED = 30_000, 2000, 40
+_MOST_EARLIER, _MOST_SEEDS, _MOST_REFINED = 20_000, 2000, 40
 _NEIGHBOURS = 40
 _REACHES = HOUR * np.array([0.25, 0.75, 2, 6, 24])
 _REFINEMENTS = 3
@@ -137,7 +137,7 @@ class _Scan:
     def _seeds(self) -> list[_Region]:
         """For each recent document, its most surprising number of neighbours and reach in time; the best first."""
         seeds = np.flatnonzero(self._is_recent)[:_MOST_SEEDS]
-        neighbours = NeighbourSearch(self._subset, 0.5, 1).graph(_NEIGHBOURS, seeds).neighbours
+        neighbours = NeighbourSearch(self._subset, 0.5, len(seeds)).graph(_NEIGHBOURS, seeds).neighbours
         own = self._times[seeds, None]
         gaps = np.where((neighbours >= 0) & self._is_recent[neighbours], np.abs(self._times[neighbours] - own), np.inf)
         is_near = gaps[:, None] <= _REACHES[:, None]

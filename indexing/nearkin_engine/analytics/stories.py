@@ -11,20 +11,16 @@ import numpy as np
 
 from nearkin_engine.analytics.linkage import Edges, average_linkage, undirected
 from nearkin_engine.analytics.means import group_means
-from nearkin_engine.analytics.surprise import DAY, Times
-from nearkin_engine.analytics.thresholds import Thresholds, languages_of
+from nearkin_engine.analytics.surprise import Times
+from nearkin_engine.analytics.thresholds import Thresholds
+from nearkin_engine.analytics.timed_graph import HALVING_GAP, closeness, timed_graph
 from nearkin_engine.analytics.translations import joined_across_languages
 from nearkin_engine.numeric.arrays import Floats, Ints, Mask, offsets_of
-from nearkin_engine.search.graph import NO_NEIGHBOUR, Graph, NeighbourSearch
 from nearkin_engine.search.subset import Subset
 
-_NEIGHBOURS = 12
-_EFFORT = 0.5
 _MOST_ROUNDS = 12
-_HALVING_GAP = 14 * DAY
-"""Two documents this far apart count as half as alike."""
-_REACH = 2 * _HALVING_GAP
 _COPY = 0.95
+"""Documents that score this are in one story at once, which keeps thousands of copies from costing many rounds."""
 
 
 @dataclass(frozen=True)
@@ -54,13 +50,12 @@ class _Items(NamedTuple):
 def find_stories(subset: Subset, times: Times, thresholds: Thresholds) -> Stories:
     if len(subset) < 2:
         return Stories(np.zeros(0, np.int64), np.zeros(1, np.int64), np.zeros(0, np.int64))
-    count = len(thresholds.by_language)
-    languages = np.concatenate([languages_of(segment.rows.vectors, count)[rows] for segment, rows in subset.parts])
+    languages = thresholds.languages_of(subset)
     items = _Items(subset, np.ones(len(subset), np.int64), times, thresholds.by_language[languages])
     edges, copies = _edges(items)
     labels = _link(items, edges, copies)
     if thresholds.background is not None:
-        labels = joined_across_languages(labels, subset, times, thresholds.background, _HALVING_GAP)
+        labels = joined_across_languages(labels, subset, times, thresholds.background, HALVING_GAP)
     return _stories(labels, edges, times, subset.changes)
 
 
@@ -105,35 +100,12 @@ def _merged(items: _Items, groups: Ints) -> _Items:
 
 def _edges(items: _Items) -> tuple[Edges, Mask]:
     """Weights are scores in units of the threshold, lowered with the time between the two ends."""
-    neighbours, scores = _graph(items.subset, items.times)
-    gaps = np.nan_to_num(items.times[neighbours] - items.times[:, None]) / _HALVING_GAP
-    weights = scores / (1 + gaps**2) / np.sqrt(items.thresholds[neighbours] * items.thresholds[:, None])
+    neighbours, scores = timed_graph(items.subset, items.times)
+    weights = (
+        scores * closeness(items.times, neighbours) / np.sqrt(items.thresholds[neighbours] * items.thresholds[:, None])
+    )
     edges = undirected(neighbours, weights.astype(np.float32))
     return edges, edges.weights * items.thresholds[edges.targets] >= _COPY
-
-
-def _graph(subset: Subset, times: Times) -> Graph:
-    """A dated document looks among those near it in time, so that a subject's other years do not crowd them out."""
-    dated = np.flatnonzero(~np.isnan(times))
-    dated = dated[np.argsort(times[dated], kind="stable")]
-    ordered = times[dated]
-    if not len(dated) or ordered[-1] - ordered[0] <= 2 * _REACH:
-        return NeighbourSearch(subset, _EFFORT).graph(_NEIGHBOURS)
-    graph = Graph(np.empty((len(subset), _NEIGHBOURS), np.int32), np.empty((len(subset), _NEIGHBOURS), np.float32))
-    if len(undated := np.flatnonzero(np.isnan(times))):
-        search = NeighbourSearch(subset, _EFFORT, len(undated))
-        graph.neighbours[undated], graph.scores[undated] = search.graph(_NEIGHBOURS, undated)
-    start = 0
-    while start < len(dated):
-        end = max(int(ordered.searchsorted(ordered[start] + _REACH)), start + 1)
-        # An edge serves both of its ends, so it is enough to look back.
-        window = np.sort(dated[ordered.searchsorted(ordered[start] - _REACH) : end])
-        own = np.sort(dated[start:end])
-        search = NeighbourSearch(subset.narrowed(window), _EFFORT, len(own))
-        found, graph.scores[own] = search.graph(_NEIGHBOURS, window.searchsorted(own))
-        graph.neighbours[own] = np.where(found == NO_NEIGHBOUR, NO_NEIGHBOUR, window[found])
-        start = end
-    return graph
 
 
 def _stories(labels: Ints, edges: Edges, times: Times, changes: Ints) -> Stories:

@@ -1,4 +1,8 @@
-"""How alike two documents must be to report one event, read off the scores of a collection's unrelated pairs."""
+"""How alike two documents must be to report one event, read off the scores of a collection's unrelated pairs.
+
+Most pairs of a random sample are unrelated, so the quartiles of their scores describe chance. The threshold is a
+multiple of the upper quartile. docs/events.md gives the measurements behind the rule.
+"""
 
 from dataclasses import dataclass
 from itertools import islice
@@ -7,46 +11,47 @@ from typing import Self
 import numpy as np
 
 from nearkin_engine.clusters.sampling import random_keys, sample_rows
-from nearkin_engine.numeric.arrays import Array, Floats, Ints
+from nearkin_engine.encoders.encoder import Encoder
+from nearkin_engine.numeric.arrays import Floats, Ints
 from nearkin_engine.retrieval.local import LocalSegment
 from nearkin_engine.search.graph import NeighbourSearch
 from nearkin_engine.search.snapshot import Snapshot
 from nearkin_engine.search.subset import Subset
 from nearkin_engine.vectors.vectors import Vectors
 
-_SAMPLE = 1000
+_SAMPLE, _BATCH = 1000, 5000
+_FEW, _MANY = 8, 100
+"""Fewer documents say nothing about chance. Up to many, they may all be one story."""
+_DEFAULT = 0.25
 _EXACT = 1000.0
 """An effort at which every row of a sample is scored."""
 
 
 @dataclass(frozen=True)
 class Thresholds:
-    """`by_language` has a score for each of the model's languages."""
+    """A score for each of the model's languages, and the pretrained encoder's cosine for unrelated texts."""
 
+    encoder: Encoder
     by_language: Floats
-    background: float | None = None
-    """With a pretrained encoder, its cosine for unrelated texts."""
+    background: float | None
 
     @classmethod
     def of(cls, snapshot: Snapshot) -> Self:
         """The sample comes from the build where there is one, so that writes do not move the thresholds."""
-        encoder = snapshot.model.encoder
-        sample = _sample(snapshot)
-        if sample is None:
-            return cls(np.full(encoder.language_count, 0.25, np.float32))
-        languages = languages_of(sample, encoder.language_count)
-        parts = (sample.take(np.flatnonzero(languages == language)) for language in range(encoder.language_count))
-        by_language = np.array([_threshold(part, encoder.known_features) for part in parts], np.float32)
-        return cls(by_language, encoder.sentences.background if encoder.sentences else None)
+        encoder, sample = snapshot.model.encoder, _sample(snapshot)
+        thresholds = np.full(encoder.language_count, _DEFAULT, np.float32)
+        if sample is not None:
+            languages = encoder.votes(sample)
+            for language in np.unique(languages):
+                part = sample.take(np.flatnonzero(languages == language))
+                thresholds[language] = _threshold(part, encoder.known_features)
+        return cls(encoder, thresholds, encoder.sentences.background if encoder.sentences else None)
 
-
-def languages_of(vectors: Vectors, count: int) -> Ints:
-    """Which of `count` blocks of dense dimensions each row uses; the first if it uses none."""
-    if count == 1:
-        return np.zeros(len(vectors.dense), np.int64)
-    return np.asarray(
-        vectors.dense.reshape(len(vectors.dense), count, vectors.dense.shape[1] // count).any(axis=2).argmax(axis=1)
-    )
+    def languages_of(self, subset: Subset) -> Ints:
+        if len(self.by_language) == 1:
+            return np.zeros(len(subset), np.int64)
+        batches = np.array_split(np.arange(len(subset)), 1 + len(subset) // _BATCH)
+        return np.concatenate([self.encoder.votes(subset.take(batch).vectors) for batch in batches])
 
 
 def _sample(snapshot: Snapshot) -> Vectors | None:
@@ -62,15 +67,15 @@ def _sample(snapshot: Snapshot) -> Vectors | None:
     return sample.vectors if sample else None
 
 
-def _energy(part: Array, scales: Array) -> float:
-    return float(((part * scales[:, None]) ** 2).sum(axis=1).mean())
-
-
 def _threshold(sample: Vectors, known_features: int) -> float:
     count = len(sample.dense)
-    if count < 8:
-        return 0.25
-    dense = _energy(sample.dense, sample.scales[:, 0])
-    scores = NeighbourSearch(Subset.of_vectors(sample, known_features), _EXACT).graph(count // 4).scores
-    background = float(np.median(scores[:, -1]))
-    return min(0.27 + 0.65 * dense, max(0.13, (3.2 + 9 * dense) * background))
+    if count < _FEW:
+        return _DEFAULT
+    scores = NeighbourSearch(Subset.of_vectors(sample, known_features), _EXACT).graph(3 * count // 4).scores
+    upper, lower = np.median(scores[:, [count // 4 - 1, -1]], axis=0).tolist()
+    dense = float(((sample.dense * sample.scales[:, :1]) ** 2).sum(axis=1).mean())
+    # What nearly all pairs share, such as a template, is taken off first.
+    floor = min(max(lower, 0.0), 0.9) if count >= _MANY else 0.0
+    # The dense channel has the longer tail, so the larger its share of a vector, the further out the threshold lies.
+    above = np.clip((3.2 + 9 * dense) * (upper - floor) / (1 - floor), 0.13, 0.27 + 0.65 * dense)
+    return float(floor + (1 - floor) * above)

@@ -25,6 +25,7 @@ _POSTINGS, _PROPOSED, _SHORTLIST, _RESCORED = 3000, 400, 120, 28
 """What one unit of effort buys, for ten neighbours."""
 _LARGEST_SCANNED = 1000
 _COPIED_PER_QUERY = 50
+_MOST_DENSE_SCORES = 6_000_000
 
 
 class Graph(NamedTuple):
@@ -42,21 +43,24 @@ class _Part:
     rows: Ints
     allowed: Bits
     positions: NDArray[np.int32]
+    queries: int
 
     @classmethod
     def of(cls, segment: LocalSegment, rows: Ints, start: int, queries: int) -> Self:
         """The segment is searched in place, unless so many queries come that a copy of the rows repays its making."""
         size, positions = len(segment.rows), np.arange(start, start + len(rows))
-        index_name = ann.choose("auto", min(len(rows), 2 * queries))
+        index_name = ann.choose("auto", min(len(rows), queries))
         is_quick = index_name == "exact" or isinstance(segment.index, Cells)
         if not is_quick or (2 * len(rows) < size and len(rows) < _COPIED_PER_QUERY * queries):
             # An index puts the rows in its own order, so they carry their positions in place of change numbers.
             numbered = replace(segment.rows.take(rows), changes=positions)
             copy = LocalSegment.of(numbered, segment.known_features, index_name)
-            return cls(copy, np.arange(len(rows)), np.zeros(0, np.uint64), copy.rows.changes.astype(np.int32))
+            return cls(copy, np.arange(len(rows)), np.zeros(0, np.uint64), copy.rows.changes.astype(np.int32), queries)
         by_row = np.full(size, NO_NEIGHBOUR, np.int32)
         by_row[rows] = positions
-        return cls(segment, rows, np.zeros(0, np.uint64) if len(rows) == size else bits_of(by_row >= 0), by_row)
+        return cls(
+            segment, rows, np.zeros(0, np.uint64) if len(rows) == size else bits_of(by_row >= 0), by_row, queries
+        )
 
     def search(self, queries: Vectors, own: Ints, k: int, effort: float) -> Graph:
         segment, index = self.segment, self.segment.index
@@ -72,12 +76,15 @@ class _Part:
             max(int(effort * _SHORTLIST), 4 * k),
             max(int(effort * _RESCORED), 2 * k),
         )
-        targets = self.rows, self.allowed, self.positions
+        # Where there are too many rows and queries for that, the postings alone name the candidates.
+        is_small = ann.choose("auto", len(self.rows)) == "exact" or not len(queries.features)
+        is_scanned = not budget or is_small or len(self.rows) * self.queries <= _MOST_DENSE_SCORES
+        targets = self.rows if is_scanned else self.rows[:0], len(self.rows), self.allowed, self.positions
         return Graph(*_search_each(tuple(queries), own, arrays, targets, centres[:3], offsets, k, sizes, *scratch))
 
 
 class NeighbourSearch:
-    """Finds neighbours among the documents of a subset. Scores are those of a query; the search is approximate, and
+    """Finds neighbours among the documents of a subset. Scores are products of the vectors; the search is approximate, and
     `effort` scales its work. `queries` says how many will be asked, if not one for each document.
     """
 
@@ -125,7 +132,7 @@ def _search_each(
     lookup: NDArray[np.int16],
 ) -> tuple[NDArray[np.int32], Floats]:
     dense, pretrained, scales, offsets, features, weights = queries
-    every_row, allowed, positions = targets
+    every_row, size, allowed, positions = targets
     budget, wanted, shortlist, least = sizes
     neighbours = np.full((len(own), k), NO_NEIGHBOUR, np.int32)
     scores = np.zeros((len(own), k), np.float32)
@@ -148,9 +155,7 @@ def _search_each(
         else:
             proposed, guesses = every_row, np.zeros(0)
             if len(cells):
-                proposed, guesses = _nearest(
-                    query[:3], centres, cell_offsets, allowed, len(every_row) / len(positions), wanted
-                )
+                proposed, guesses = _nearest(query[:3], centres, cell_offsets, allowed, size / len(positions), wanted)
             proposal = proposed, cells, guesses
             rows, found, _ = top_k.search(
                 query, segment, allowed, nothing, proposal, k + 1, budget, shortlist, least, sums, lookup

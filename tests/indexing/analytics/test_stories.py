@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -6,8 +7,10 @@ import pytest
 from nearkin_engine.analytics.stories import find_stories
 from nearkin_engine.analytics.surprise import DAY
 from nearkin_engine.analytics.thresholds import Thresholds
+from nearkin_engine.retrieval.local import LocalSegment
 from nearkin_engine.search.searcher import Searcher
 from nearkin_engine.search.subset import Subset
+from nearkin_engine.segments.rows import Rows
 from tests.harness.events import text_on, words_of
 from tests.indexing.corpora import numbered
 
@@ -52,13 +55,22 @@ def test_an_undated_document_joins_a_dated_story_and_comes_last():
     assert stories_of(snapshot, [np.nan, 201, 200, 202, *range(20)]) == [[2, 1, 3, 0]]
 
 
-def test_the_threshold_rises_with_the_likeness_of_unrelated_documents(build_with):
-    def threshold(shared):
-        rng = random.Random(0)
-        texts = [" ".join([text_on(n % 100, rng), *rng.sample(words_of("jargon", 12), shared)]) for n in range(300)]
-        return Thresholds.of(Searcher(build_with(numbered(texts), dense_weight=0)).snapshot).by_language[0]
+def test_what_all_documents_share_does_not_make_them_one_story():
+    rng, template = random.Random(0), " ".join(words_of("template", 10))
+    snapshot = unbuilt([f"{template} {text_on(n // 3, rng)}" for n in range(120)])
+    assert stories_of(snapshot) == [[n, n + 1, n + 2] for n in range(0, 120, 3)]
 
-    assert threshold(8) > 1.2 * threshold(0)
+
+def test_a_pretrained_channel_joins_stories_across_languages_only(tickets):
+    # A swollen battery in three languages, and two English tickets that share no word.
+    ids = ["T-1025", "T-1041", "T-1074", "T-1047", "T-1076"]
+    rows = Rows.join([tickets.snapshot.built.find([id]) for id in ids])
+    meanings = np.array([[127, 9], [127, 0], [120, 20], [0, 127], [0, 127]], np.int8)
+    rows = replace(rows, vectors=rows.vectors._replace(pretrained=meanings))
+    subset = Subset(((LocalSegment.of(rows, tickets.snapshot.model.encoder.known_features), np.arange(len(ids))),))
+    thresholds = replace(Thresholds.of(tickets.snapshot), background=0.1)
+    found = find_stories(subset, np.full(len(ids), np.nan), thresholds)
+    assert (len(found), found[0].tolist()) == (1, [0, 1, 2])
 
 
 @pytest.mark.parametrize("texts", [[], ["alone"], ["", "!"]])
