@@ -72,7 +72,8 @@ def _threshold(sample: Vectors, known_features: int) -> float:
     if count < _FEW:
         return _DEFAULT
     scores = NeighbourSearch(Subset.of_vectors(sample, known_features), _EXACT).graph(3 * count // 4).scores
-    upper, lower = np.median(scores[:, [count // 4 - 1, -1]], axis=0).tolist()
+    # Each document has its own quartiles: the upper is that of the typical one, and the lower that of nearly all.
+    upper, lower = float(np.median(scores[:, count // 4 - 1])), float(np.quantile(scores[:, -1], 0.1))
     dense = float(((sample.dense * sample.scales[:, :1]) ** 2).sum(axis=1).mean())
     # What nearly all pairs share, such as a template, is taken off first.
     floor = min(max(lower, 0.0), 0.9) if count >= _MANY else 0.0
