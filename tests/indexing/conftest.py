@@ -22,7 +22,7 @@ def build_with(tmp_path_factory):
         folder = tmp_path_factory.mktemp("build") / f"test-{secrets.token_hex(6)}"
         keywords = {
             name: options.pop(name)
-            for name in ("retrain", "recluster", "reuse_rows", "accept_worse", "progress")
+            for name in ("retrain", "recluster", "keep_model", "reuse_rows", "accept_worse", "progress")
             if name in options
         }
         keywords["first_cluster_id"] = previous.manifest.next_cluster_id if previous else 1

@@ -16,6 +16,7 @@ from nearkin_engine.builds.manifest import Manifest
 from nearkin_engine.engines import EMBEDDED, QDRANT, Engines
 from nearkin_engine.errors import DamagedBuildError, NearkinError, UnavailableError
 from nearkin_engine.model.model import Model
+from nearkin_engine.records import LANGUAGE_FIELD, Condition
 from nearkin_engine.retrieval.local import LocalSegment
 from nearkin_engine.segments.segment import Segment
 
@@ -42,7 +43,10 @@ class Build:
         known_features = model.encoder.known_features
         if manifest.ann != QDRANT:
             local = LocalSegment.load(folder, known_features, manifest.ann, manifest.efforts)
-            return cls(folder, manifest, model, with_row_languages(local, model) if manifest.format == 1 else local)
+            # A build that only kept a model of format 1 has its rows' languages already.
+            if manifest.format == 1 and not local.count((Condition(LANGUAGE_FIELD, any_value=True),)):
+                local = with_row_languages(local, model)
+            return cls(folder, manifest, model, local)
         if engines.qdrant is None:
             raise UnavailableError(f"Build {folder.name} keeps its documents in Qdrant. Set NEARKIN_QDRANT_URL.")
         from nearkin_engine.qdrant.segment import QdrantSegment

@@ -18,7 +18,7 @@ from uuid import NAMESPACE_OID, uuid5
 from pydantic import BaseModel
 
 from nearkin_engine.qdrant.connection import models
-from nearkin_engine.records import CLUSTER_FIELD, Condition, Record
+from nearkin_engine.records import CLUSTER_FIELD, LANGUAGE_FIELD, Condition, Record
 from nearkin_engine.segments.fields import column_of, intervals_of
 from nearkin_engine.segments.segment import Conditions
 
@@ -38,7 +38,8 @@ class PayloadSchema(BaseModel):
 
     @classmethod
     def for_sample(cls, sample: Sequence[Record], **more: Any) -> Self:
-        counts: tuple[Counter[int], Counter[int]] = Counter({column_of(CLUSTER_FIELD, False): len(sample)}), Counter()
+        # Numeric columns, then word columns. Each starts with the field that the engine fills itself.
+        counts = Counter({column_of(CLUSTER_FIELD, False): len(sample)}), Counter([column_of(LANGUAGE_FIELD, True)])
         for record in sample:
             for field, values in record.fields.items():
                 for is_word in {isinstance(value, str) for value in values}:

@@ -2,6 +2,7 @@ import json
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -122,6 +123,13 @@ def test_a_build_that_misses_the_recall_target_is_rejected_and_removed(first, qd
         build(MemoryCorpus(RECORDS), tmp_path / "rejected", options, previous=first, engines=qdrant)
     with reaching(qdrant.qdrant) as client:
         assert not client.collection_exists("nearkin-rejected") and not list(tmp_path.iterdir())
+
+
+def test_a_kept_model_of_format_1_stays_outdated_and_its_rows_stay_the_same(first, build_with):
+    old = replace(first, manifest=first.manifest.model_copy(update={"format": 1}))
+    kept = build_with(RECORDS, old, keep_model=True, language="en")
+    assert (kept.manifest.format, kept.manifest.retrained) == (1, False)
+    assert all(map(np.array_equal, kept.segment.rows.fields, first.segment.rows.fields, strict=True))
 
 
 def test_a_changed_value_in_the_manifest_is_damage(first, tmp_path):
