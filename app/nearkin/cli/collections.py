@@ -62,9 +62,11 @@ def remove(name: Name, yes: Annotated[bool, typer.Option("--yes", help="Do not a
             if not sys.stdin.isatty():
                 raise UsageError(f"This removes {what} for good. Add --yes to go ahead.")
             typer.confirm(f"Remove {what} for good?", abort=True, err=True)
-        collections.remove(database, chosen)
+        revoked = collections.remove(database, chosen)
         activation.sweep(database)
     say(f"Removed {what}.")
+    for key_id in revoked:
+        terminal.note(f"Key {key_id} was limited to it, and is revoked.")
 
 
 @commands.command()
