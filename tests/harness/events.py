@@ -1,4 +1,4 @@
-"""Made-up documents on subjects that share no word, at chosen times."""
+"""Made-up documents on subjects that share no word, at chosen times. Builds of them need a language to be named."""
 
 import random
 from datetime import UTC, datetime, timedelta

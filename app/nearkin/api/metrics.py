@@ -76,7 +76,7 @@ def _requests() -> Iterator[Metric]:
     histogram = HistogramMetricFamily(
         "nearkin_request_seconds", "Time to answer a request.", labels=["method", "route"]
     )
-    by_route = defaultdict(list)
+    by_route: defaultdict[tuple[str, str], list[Sequence[float]]] = defaultdict(list)
     for (method, route, status), workers in sorted(request_counts.read().items()):
         counter.add_metric([method, route, str(status)], sum(sum(values[:-1]) for values in workers))
         by_route[method, route] += workers

@@ -24,7 +24,9 @@ def places(live: LiveCollection, ids: Sequence[str]) -> dict[str, Any]:
 
 def _map_of(live: LiveCollection) -> Map | None:
     build = live.searcher.build
-    return build and memoized(live, "map", 0, None, lambda: Map.of(build.segment, build.manifest.options.seed))
+    if build is None:
+        return None
+    return memoized(live, "map", 0, None, lambda: Map.of(build.segment, build.manifest.options.seed))
 
 
 def _titled(live: LiveCollection, points: Sequence[Point]) -> list[dict[str, Any]]:

@@ -42,7 +42,7 @@ class Found:
         sizes = np.diff(self.stories.offsets)
         latest = np.fmax.reduceat(self.times[self.stories.members], self.stories.offsets[:-1])
         keys = -sizes, -np.nan_to_num(latest, nan=-np.inf)
-        return np.lexsort((self.ids, *(keys if order == "latest" else keys[::-1])))
+        return np.lexsort((np.array(self.ids), *(keys if order == "latest" else keys[::-1])))
 
 
 def find(live: LiveCollection, scope: StoryScope) -> Found:

@@ -67,11 +67,11 @@ def _gradient(xs: Floats, ys: Floats, neighbours: Ints, affinities: Floats, exag
         gradient[0, i], gradient[1, i] = -push_x[i] / max(total, 1e-9), -push_y[i] / max(total, 1e-9)
     for i in range(count):
         for slot in range(neighbours.shape[1]):
-            j = np.uint64(neighbours[i, slot])
-            dx, dy = xs[i] - xs[j], ys[i] - ys[j]
+            other = np.uint64(neighbours[i, slot])
+            dx, dy = xs[i] - xs[other], ys[i] - ys[other]
             pull = np.float32(exaggeration) * affinities[i, slot] / (one + dx * dx + dy * dy)
             gradient[0, i] += pull * dx
             gradient[1, i] += pull * dy
-            gradient[0, j] -= pull * dx
-            gradient[1, j] -= pull * dy
+            gradient[0, other] -= pull * dx
+            gradient[1, other] -= pull * dy
     return gradient

@@ -69,7 +69,7 @@ def test_a_story_keeps_its_id_whatever_happens_to_it(server, name):
         return story["id"], story["size"]
 
     server.site.add(lone() + documents_on("flood", [1, 2, 3]) + documents_on("fire", [1, 2]), name)
-    server.site.build(name)
+    server.site.build(name, language="en")
     known, _ = flood()
     server.http.post(f"/v1/collections/{name}/documents", json=documents_on("flood", [0, 3, 4, 4], first=3))
     assert flood() == (known, 7)
@@ -106,7 +106,7 @@ def test_undated_writes_on_a_new_subject_raise_the_gauge_with_no_rebuild(shared_
 
     server, today = shared_server(), (datetime.now(UTC) - START).total_seconds() / 86_400
     server.site.add(ordinary_days(first_day=today - 28), name)
-    server.site.build(name)
+    server.site.build(name, language="en")
     assert gauges() == {"incidents": 0, "incident_documents": 0}
     before = time.time()
     server.http.post(f"/v1/collections/{name}/documents", json=documents_on("outage", [None] * 12)).raise_for_status()

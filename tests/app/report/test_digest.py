@@ -28,7 +28,7 @@ def test_a_digest_has_each_of_its_parts(sqlite_site):
     ]
     batch[-10]["answer"] = "Use the form."
     site.add(batch)
-    site.build()
+    site.build(language="en")
     live = site.searchers.current(site.collection())
     found = gather(live, moment(21), moment(28))
     assert prefixes(found["stories"])[:4] == ["outage", "open", "solved", "old"]

@@ -33,7 +33,7 @@ def unbuilt(texts):
 def test_stories_of_every_size_are_found_and_lone_documents_stay_alone(build_with):
     rng, sizes = random.Random(0), [100, 40, 9, 5, 3, 2, 2] + [1] * 300
     subjects = [subject for subject, size in enumerate(sizes) for _ in range(size)]
-    snapshot = Searcher(build_with(numbered(text_on(subject, rng) for subject in subjects))).snapshot
+    snapshot = Searcher(build_with(numbered(text_on(subject, rng) for subject in subjects), language="en")).snapshot
     stories = stories_of(snapshot)
     assert [{subjects[place] for place in story} for story in stories[:7]] == [{each} for each in range(7)]
     assert [len(story) for story in stories[:7]] == pytest.approx(sizes[:7], rel=0.15)
