@@ -60,3 +60,19 @@ def test_hits_with_the_same_answer_can_be_folded(visit, server, trained):
     page = visit(f"#/{trained}/search?q={text}")
     page.get_by_label("One hit for each answer").check()
     assert len(expect_hits(page, server, trained, text=text, collapse="answer")["hits"]) < 10
+
+
+def test_a_large_collections_duplicates_are_found_only_when_asked_for_and_once(visit, trained):
+    page, asked = visit(f"#/{trained}/search"), []
+    page.route(
+        f"**/collections/{trained}", lambda route: route.fulfill(json=route.fetch().json() | {"documents": 10**6})
+    )
+    page.on("request", lambda request: request.url.endswith("/duplicates") and asked.append(request))
+    page.get_by_role("link", name="Duplicates", exact=True).click()
+    page.get_by_role("button", name="Find the duplicates").click()
+    page.get_by_role("button", name="Show the").first.click()
+    page.locator(".members h3 a").first.click()
+    expect(page.locator("article")).to_be_visible()
+    page.go_back()
+    expect(page.locator(".members h3 a").first).to_be_focused()
+    assert len(asked) == 1

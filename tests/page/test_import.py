@@ -75,3 +75,16 @@ def test_the_commands_on_an_empty_servers_page_work_as_they_are_printed(visit, s
         assert run(search).startswith('{"hits":[{"id":"1"')
     finally:
         server.http.delete("/v1/collections/default")
+
+
+def test_a_column_that_the_collection_leaves_out_can_be_restored_without_the_others(visit, server, name):
+    content = b"id,text,email,phone\n1,kettle,u@example.test,555\n"
+    first = server.http.post(f"/v1/collections/{name}/imports?drop_field=email&drop_field=phone", content=content)
+    server.wait_for_job(first.json()["id"])
+    page = visit(f"#/{name}/import")
+    page.get_by_label("File").set_input_files({"name": "a.csv", "mimeType": "text/csv", "buffer": content})
+    page.get_by_text("4 columns, 2 left out").click()
+    page.get_by_role("checkbox", name="phone").check()
+    page.get_by_role("button", name="Import 1 document").click()
+    expect(page.get_by_text("Imported 1 document")).to_be_visible()
+    assert server.site.stored(name)["1"]["metadata"].keys() == {"phone"}

@@ -13,8 +13,11 @@ def test_typing_shows_hits_with_answers_marks_and_the_cluster_by_keyboard_alone(
     expect(first.locator(".snippet mark").last).to_contain_text("ref1x")
     expect(page.locator(".about .cluster-name")).to_have_text(found["cluster"]["label"])
 
-    for key in ("Tab", "Tab", "Tab", "Enter"):
-        page.keyboard.press(key)
+    for _ in range(10):
+        page.keyboard.press("Tab")
+        if first.locator("h3 a:focus").count():
+            break
+    page.keyboard.press("Enter")
     expect(page.locator("article > .text")).to_have_text(text)
     following = expect_hits(page, server, id="T-1")["hits"][0]
     page.locator(".card h3 a").first.click()
@@ -103,12 +106,20 @@ def test_html_becomes_its_plain_text_and_talk_about_html_stays(visit):
         "<ol><li>a</li><li><p>b</p></li></ol><ul><li>c</li></ul>": "1. a\n2. b\n\n• c",
         "<style>p {color: red}</style><!-- x --><p><Enter>, <a@b.test></p>": "<Enter>, <a@b.test>",
         "<pre>if a:\n    b()</pre>": "if a:\n    b()",
+        "One<div>two</div>": "One\ntwo",
+        "Say&nbsp;&quot;hi&quot;": 'Say "hi"',
         "Two <b>bold</b>\nlines": "Two bold\nlines",
         "<i>&Scaron;&eacute;&#1078;&#x1F600;&lt;b&gt; &unknown; &#9999999;</i>": "Šéж😀<b> &unknown; &#9999999;",
         '<a href="https://a.test">https://a.test</a>': "https://a.test",
         "<table><tr><td>a</td><td>b</td></tr></table>": "a\tb",
     }
-    kept = ["Wrap it in a <div> element", "Use the <br> tag", "List<String> if a < b && c > d", "<b>x</b> <script> y"]
+    kept = [
+        "Wrap it in a <div> element",
+        "Use the <br> tag",
+        "List<String> if a < b && c > d",
+        "<b>x</b> <script> y",
+        'Add <div id="chat"></div> and <script src="chat.js"></script>',
+    ]
     convert = "async (texts) => texts.map((await import('./page/markup.js')).readable)"
     assert visit(key=None).evaluate(convert, [*converted, *kept]) == [*converted.values(), *kept]
 

@@ -9,8 +9,12 @@ const OTHERS =
   "tbody|tfoot|caption|col|colgroup|figcaption|html|body|head|meta|link|title|script|style|o:p";
 // Only known elements count, so that <Enter>, <name@example.com> and List<String> stay.
 const TAG = new RegExp(`<(/?)(${BLOCKS}|${OTHERS})((?:\\s[^<>]*)?)/?>|<!--[^<>]*-->|<!doctype[^<>]*>`, "gi");
-// A lone opening tag is more likely to be talk about HTML.
-const SIGN_OF_HTML = new RegExp(`</(?:${BLOCKS}|${OTHERS})>|\\S<br\\s?/?>|<br\\s?/?>\\S`, "i");
+// A tag in the middle of a sentence, such as <div> or <script>, is more likely to be talk about HTML.
+const SIGNS_OF_HTML = [
+  new RegExp(`^\\s*<(?:${BLOCKS}|${OTHERS}|!doctype)[\\s/>][^]*</`, "i"),
+  /<\/(?:p|li|a|b|i|u|em|strong|span|font)>/i,
+  /\S<(?:br\s?\/?|div)>|<br\s?\/?>\S|\S&(?:nbsp|quot|#\d+);/i,
+];
 const BLOCK = new RegExp(`^(${BLOCKS}|li)$`);
 
 const LATIN_1 =
@@ -30,7 +34,7 @@ const ENTITIES = new Map([
 
 /** A text that is not HTML comes back unchanged. A link's target is written after its words. */
 export function readable(text) {
-  if (!SIGN_OF_HTML.test(text)) return text;
+  if (!SIGNS_OF_HTML.some((sign) => sign.test(text))) return text;
   // Mail that was only wrapped in a few tags still has its own line breaks.
   const flows = /<(?:p|div|br|li|tr)[\s/>]/i.test(text);
   const parts = [];

@@ -16,6 +16,7 @@ const LABELS = {
   ...Object.fromEntries(Object.entries(FIELDS).map(([field, label]) => [`${field}_field`, label])),
   ...DETAILS,
   skip_bad_rows: "Skip bad rows",
+  as_of: "Replace edits and deletions made since the export",
 };
 // In a select, a column's name follows this sign, so that no name can be taken for "automatic" or "none".
 const COLUMN = "=";
@@ -70,10 +71,15 @@ export class Choices {
       duplicate_field: this.#columnSelect("duplicate"),
     };
     this.#zone = controls.timezone;
-    const skip = el("input", {
-      type: "checkbox",
-      onchange: () => this.#set("skip_bad_rows", skip.checked || undefined),
-    });
+    const check = (name, value) =>
+      el(
+        "label.check",
+        el("input", {
+          type: "checkbox",
+          onchange: ({ target }) => this.#set(name, target.checked ? value : undefined),
+        }),
+        LABELS[name],
+      );
     fill(
       this.#fields,
       Object.entries(FIELDS).map(([field, label]) => labelled(label, this.#columnSelect(field))),
@@ -85,7 +91,8 @@ export class Choices {
         "div.field-grid",
         Object.entries(controls).map(([name, control]) => labelled(DETAILS[name], control)),
       ),
-      el("label.check", skip, LABELS.skip_bad_rows),
+      check("skip_bad_rows", true),
+      check("as_of", "now"),
     );
     this.#fields.hidden = true;
     this.node = el(

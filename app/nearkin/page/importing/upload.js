@@ -3,10 +3,12 @@
 import { href } from "../address.js";
 import { Problem, call, turns, upload } from "../api.js";
 import { button, el, fill } from "../dom.js";
-import { cancelJob, follow, progressBar, stageOf } from "../parts/jobs.js";
+import { cancelJob, delay, follow, progressBar, stageOf } from "../parts/jobs.js";
 import { attempt, caveat } from "../parts/notices.js";
 import { accountOf, documentCount, previewOf } from "./account.js";
 import { Choices, inFormWords } from "./choices.js";
+
+const TYPING_MS = 400;
 
 export class Upload {
   #file;
@@ -36,12 +38,14 @@ export class Upload {
   /** The reader has chosen another collection. */
   retarget() {
     this.#choices.keepRememberedDrops();
-    return this.check();
+    return this.check({ pause: TYPING_MS });
   }
 
   /** Shows how the file would be read. Nothing is stored. */
-  check() {
+  check({ pause = 0 } = {}) {
     return this.#step(async (signal) => {
+      await delay(pause);
+      signal.throwIfAborted();
       this.#preview.ariaBusy = "true";
       const job = await this.#send({ dry_run: true }, signal).finally(
         () => signal.aborted || (this.#preview.ariaBusy = "false"),
@@ -119,7 +123,7 @@ export class Upload {
   #follow(job, signal) {
     const seen = (running) => {
       this.#job = running;
-      this.#progress.show(stageOf(running), running.progress);
+      this.#progress.show(`${running.kind === "build" ? "Build: " : ""}${stageOf(running)}`, running.progress);
     };
     return follow(job, signal, seen).finally(() => {
       if (signal.aborted) return;

@@ -21,13 +21,14 @@ const STAGES = {
 
 export const unfinished = (job) => !(job.status in ENDINGS);
 export const stageOf = (job) => `${STAGES[job.stage] ?? (job.stage ? "Working" : "Starting")}…`;
+export const delay = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 export const cancelJob = (job) => call(`jobs/${job.id}/cancel`, { method: "POST" });
 
 /** Resolves to the job once it has ended, and calls `seen(job)` until then. */
 export async function follow(job, signal, seen) {
   while (unfinished(job)) {
     seen(job);
-    await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+    await delay(POLL_MS);
     job = await call(`jobs/${job.id}`, { signal });
   }
   return job;

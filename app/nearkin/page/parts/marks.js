@@ -11,7 +11,7 @@ export function markSpans(text, spans) {
   let done = 0;
   for (const [start, end] of spans) {
     const [gap, word] = [letters.slice(done, start).join(""), letters.slice(start, end).join("")];
-    if (done && gap === " ") parts.at(-1).append(gap, word);
+    if (done && /^[ -]$/.test(gap)) parts.at(-1).append(gap, word);
     else parts.push(gap, el("mark", word));
     done = end;
   }

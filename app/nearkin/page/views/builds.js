@@ -61,7 +61,7 @@ export async function buildsView(context) {
         caveat("The active build was made by another release. It still answers, and the server rebuilds it by itself."),
     );
     fill(kept, builds.length ? buildTable(builds, activate) : el("p.quiet", "None yet."));
-    fill(predictions, predictionReport(Object.entries(active?.predictions ?? {})));
+    fill(predictions, predictionReport(Object.entries(active?.predictions ?? {})), duplicateReport(active?.duplicates));
   }
 
   function activate(build) {
@@ -146,7 +146,14 @@ function predictionReport(reports) {
     ),
     el(
       "p.hint",
-      "Measured on documents that were held out of training. “Automatic” is the share whose probability reaches the threshold; those predictions are right 95 times in 100.",
+      "Measured on documents that were held out of training. “Automatic” is the share whose probability reaches the threshold; those predictions were right at least 95 times in 100.",
     ),
   ];
+}
+
+function duplicateReport(report) {
+  if (!report) return null;
+  const fitted = `Fitted to ${count(report.links, "marked duplicate")}.`;
+  const found = `For ${percent(report.found)} of them, the original is among the first three hits.`;
+  return [el("h2.summary", el("strong", "Duplicates")), el("p.quiet", `${fitted} ${found}`)];
 }

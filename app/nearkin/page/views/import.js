@@ -74,12 +74,12 @@ function targetOf(file, collection, collections, changed) {
   });
   const naming = labelled("Name of the new collection", fresh);
   naming.hidden = Boolean(existing.value);
-  const onchange = () => {
+  const oninput = () => {
     naming.hidden = Boolean(existing.value);
     changed();
   };
   return {
-    node: el("div.field-grid", { onchange }, names.length > 0 && labelled("Import into", existing), naming),
+    node: el("div.field-grid", { oninput }, names.length > 0 && labelled("Import into", existing), naming),
     name: () => existing.value || (fresh.reportValidity() ? fresh.value : null),
   };
 }
