@@ -14,7 +14,7 @@ from nearkin_engine.options import BuildOptions
 from nearkin_engine.text.analyser import Analyser, Text
 from nearkin_engine.text.features import UNKNOWN, Counts
 from nearkin_engine.text.stop_words import STOP_WORDS
-from nearkin_engine.text.vocabulary import stop_terms, stop_word_analyser
+from nearkin_engine.text.vocabulary import stop_word_analyser
 from nearkin_engine.vectors import weighting
 from nearkin_engine.vectors.vectors import Vectors
 
@@ -84,7 +84,7 @@ class Encoder:
 
     @cached_property
     def stop_terms(self) -> frozenset[int]:
-        return frozenset(term for language in STOP_WORDS for term in stop_terms(self.analyser, language).tolist())
+        return frozenset(self.analyser.analyse([("", " ".join(words)) for words in STOP_WORDS.values()]).terms.tolist())
 
     def units(self, counts: Counts, languages: Ints) -> Floats:
         return weighting.weigh(counts, languages, self.idf, self.analyser.first_code, self.analyser.first_trigram)

@@ -45,7 +45,17 @@ def learn_boilerplate(records: Sequence[Record], options: BuildOptions) -> Boile
     sample.find_subjects(fewest)
     candidates = np.array([each for each in candidates.tolist() if not sample.states_a_matter(each)], np.int64)
     groups = [sample.documents[sample.occurrences(sentence)] for sentence in candidates.tolist()]
-    return Boilerplate.of(sample.keys[candidates[cohesion(groups, sample.subject, len(sample.texts)) < COHESIVE]])
+    count = len(sample.texts)
+    habitual = cohesion(groups, sample.subject, count) < COHESIVE
+    # A disclaimer seems to have a subject if many of its messages report one error. So ask again without those.
+    cohesive = np.flatnonzero(~habitual).tolist()
+    rarest = np.full(count, np.inf)
+    for number in cohesive:
+        rarest[groups[number]] = np.minimum(rarest[groups[number]], len(groups[number]))
+    rests = {number: groups[number][rarest[groups[number]] > 0.8 * len(groups[number])] for number in cohesive}
+    rests = {number: rest for number, rest in rests.items() if 2 * fewest <= len(rest) < len(groups[number])}
+    habitual[list(rests)] = cohesion(list(rests.values()), sample.subject, count) < COHESIVE
+    return Boilerplate.of(sample.keys[candidates[habitual]])
 
 
 class _Sample:
@@ -98,11 +108,11 @@ class _Sample:
         return bool(np.mean(list(map(self._is_introduced, occurrences[:_EXAMPLES].tolist()))) >= _INTRODUCED_SHARE)
 
     def _is_introduced(self, occurrence: int) -> bool:
-        """Whether it follows a clause such as "it shows this:". A fixed label, which always precedes it, is none."""
+        """Whether it follows a clause such as "it shows this:" or "Error:", rather than a fixed label."""
         if not occurrence or self.documents[occurrence - 1] != self.documents[occurrence]:
             return False
         before, frequencies = self._text(occurrence - 1).strip(), self.frequencies[self.sentences[occurrence - 1 :][:2]]
-        return before.endswith(":") and bool(2 * frequencies[0] <= frequencies[1])
+        return before.endswith(":") and bool(2 * frequencies[0] <= frequencies[1] or _ERROR.search(before))
 
     def _text(self, occurrence: int) -> str:
         start, end = self.spans[occurrence]

@@ -24,7 +24,7 @@ _RARE_USES = 5
 _MOST_KEYWORDS = 3
 _LONGEST_REFERENCE = 300
 # "#1001", "Ticket#T-1001" and "[ticket T-1001]", but not "error 404".
-_REFERENCE = re.compile(r"\W*+(?:[^\W\d]++\W{0,2}?)?(?:[#№] ?(\w[\w.:/-]*+)|\b([^\W\d]++[-_]?\d[\w-]*+))\W*+")
+_REFERENCE = re.compile(r"[^\w#№]*+(?:[^\W\d]++\W{0,2}?)?(?:[#№] ?(\w[\w.:/-]*+)|\b([^\W\d]++[-_]?\d[\w-]*+))\W*+")
 
 
 def named_hit(snapshot: Snapshot, query: Query) -> Hit | None:
