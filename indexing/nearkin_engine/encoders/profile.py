@@ -1,6 +1,7 @@
 """The settings that a build chooses for each language, from its documents' number and length."""
 
 import math
+from functools import lru_cache
 
 from pydantic import BaseModel
 
@@ -31,11 +32,13 @@ class Profile(BaseModel):
     smoothing_steps: int
 
 
+@lru_cache(maxsize=64)
 def shortness_of(words: float) -> float:
     """From 0, for the length of an article, to 1, for that of a one-line ticket."""
     return _ramp(math.log(max(1.0, words)), math.log(_ARTICLE), math.log(_ONE_LINER))
 
 
+@lru_cache(maxsize=1024)
 def dense_share(query_words: float, document_words: float) -> float:
     """The share of its weight that the dense channel keeps in a query.
 

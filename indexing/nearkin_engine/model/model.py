@@ -32,6 +32,7 @@ from nearkin_engine.vectors.vectors import Vectors
 from nearkin_engine.vectors.weighting import quantise
 
 ARRAYS_FILE, SETTINGS_FILE, PRETRAINED_FOLDER = "model.arrays", "model.json", "pretrained"
+_ONE_PIECE = np.ones(1, np.float32), np.arange(2)
 
 
 class _Settings(BaseModel):
@@ -134,9 +135,10 @@ class Model:
         if analyser.options.strip_markup:
             message = find_question(whole, encoder, is_new)
         texts, weights = zip(*message.pieces(), strict=True)
+        grouping = _ONE_PIECE if len(texts) == 1 else (np.array(weights, np.float32), np.array([0, len(texts)]))
         analysis = analyser.analyse(texts)
         analyser.correct(analysis, holds)
-        counts = counting.count(analyser, analysis, np.array(weights, np.float32), np.array([0, len(texts)]))
+        counts = counting.count(analyser, analysis, *grouping)
         if encoder.sentences is None:
             pretrained = self._embed([message])
         elif pretrained is None or message is not whole:

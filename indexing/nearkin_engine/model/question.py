@@ -3,6 +3,7 @@
 It needs no list of courtesies, so it also works on a wrapping that the collection has never seen.
 """
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -29,7 +30,7 @@ _SHORT = 0.5
 _LEAST_SHARPNESS = 0.25
 _LONGEST_MAIL = 80
 """In words. A longer query over long documents is an article, and all of it is its subject."""
-_STOPS = ". ", "? ", "! ", "。"
+_STOP = re.compile(r"[.?!] |。")
 _SHORTEST_CODE = 5
 
 
@@ -76,8 +77,8 @@ def find_question(message: Weighted, encoder: Encoder, is_new: IsNew) -> Weighte
 def _may_be_wrapped(message: Weighted, shortness: float) -> bool:
     """Over short documents, any text of several lines or sentences may be. Over long ones, only a short mail may."""
     if shortness >= _SHORT:
-        return "\n" in message.text or bool(message.title) or sum(map(message.text.count, _STOPS)) > 1
-    is_mail = any(part.weight == HABITUAL for part in message.parts) and "\n" in message.text
+        return "\n" in message.text or bool(message.title) or len(_STOP.findall(message.text)) > 1
+    is_mail = "\n" in message.text and any(part.weight == HABITUAL for part in message.parts)
     return is_mail and "\n>" not in message.text and message.joined(1).count(" ") < _LONGEST_MAIL
 
 

@@ -10,12 +10,13 @@ from nearkin_engine.model.model import EncodedQuery
 from nearkin_engine.results import Hit, Query, Reasons
 from nearkin_engine.retrieval.local import LocalSegment
 from nearkin_engine.search.snapshot import Snapshot
-from nearkin_engine.text.features import UNKNOWN
+from nearkin_engine.text.features import UNKNOWN, UNKNOWN_TRIGRAM
 from nearkin_engine.vectors.added import feature_in
 from nearkin_engine.vectors.vectors import SCORE_UNIT
 
 _SURE = 0.8
 """The confidence of a hit that holds all of a query's telling words. One that holds half of their weight gets 0.5."""
+_DOUBTFUL = 0.6
 _NO_WORD_SHARED = 0.87
 """Lowers a doubtful confidence that rests on stop words and parts of words alone."""
 _FOREIGN_STRENGTH = 0.4
@@ -55,13 +56,13 @@ def confidence_of(snapshot: Snapshot, query: EncodedQuery, best: Hit) -> float:
     confidence = snapshot.model.confidence(
         best.score, query.length, _FOREIGN_STRENGTH if is_foreign else query.strength
     )
-    if confidence < _SURE:
+    if confidence < (_SURE if query.length <= _MOST_KEYWORDS + 1 else _DOUBTFUL):
         shares, telling = _terms_of(snapshot, query)
         is_keywords = 0 < len(shares) == query.length <= _MOST_KEYWORDS
         may_rise = is_keywords or sum(shares[term] for term in telling) > confidence
         may_fall = 0.4 < confidence < 0.5 / _NO_WORD_SHARED and shares and not query.vector.pretrained.size
-        if (may_rise or may_fall) and (row := snapshot.row_of(best.id)):
-            features = set(row.vectors.features.tolist())
+        if may_rise or may_fall:
+            features = set(snapshot.features_of(best.id).tolist())
             held = {
                 term
                 for term in shares
@@ -78,10 +79,14 @@ def confidence_of(snapshot: Snapshot, query: EncodedQuery, best: Hit) -> float:
 def _terms_of(snapshot: Snapshot, query: EncodedQuery) -> tuple[dict[int, float], set[int]]:
     """Each term's share of their weight, stop words aside; and those among them that are codes, rare or new."""
     encoder, vector = snapshot.model.encoder, query.vector
-    analyser, is_term = encoder.analyser, ~encoder.analyser.is_trigram(vector.features)
-    terms = zip(vector.features[is_term].tolist(), vector.weights[is_term].tolist(), strict=True)
-    stop_terms = encoder.stop_terms
-    energies = {term: weight**2 for term, weight in terms if term not in stop_terms}
+    analyser, stop_terms = encoder.analyser, encoder.stop_terms
+    first_trigram, energies = analyser.first_trigram, {}
+    for term, weight in zip(vector.features.tolist(), vector.weights.tolist(), strict=True):
+        # The terms come first.
+        if first_trigram <= term < UNKNOWN or term >= UNKNOWN_TRIGRAM:
+            break
+        if term not in stop_terms:
+            energies[term] = weight**2
     total, rare = sum(energies.values()), encoder.surprises[1] - 1 - log(_RARE_USES)
     telling = {term for term in energies if term >= analyser.first_code or analyser.rarity[term] >= rare}
     return {term: energy / total for term, energy in energies.items()}, telling

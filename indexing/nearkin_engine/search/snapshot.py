@@ -12,7 +12,7 @@ from nearkin_engine.model.crossing import Crossing
 from nearkin_engine.model.model import Model
 from nearkin_engine.model.reuse import reuse_rows
 from nearkin_engine.model.unreadable import sparing, unreadable_ids
-from nearkin_engine.numeric.arrays import Array, Floats
+from nearkin_engine.numeric.arrays import Array, Features, Floats
 from nearkin_engine.records import Deletion, Record, in_cluster
 from nearkin_engine.results import Cluster, Hit
 from nearkin_engine.retrieval.local import LocalSegment
@@ -116,7 +116,23 @@ class Snapshot:
             yield from segment.blocks(conditions)
 
     def row_of(self, id: str) -> Rows | None:
-        return next((rows for part in self.segments if len(rows := part.find([id]))), None)
+        for segment in self.segments:
+            # Making even an empty block of rows costs ten times the look-up.
+            if (not isinstance(segment, LocalSegment) or len(segment.positions_of([id]))) and (
+                row := segment.find([id])
+            ):
+                return row
+        return None
+
+    def features_of(self, id: str) -> Features:
+        """A document's sparse features; none if it is not here."""
+        for segment in self.segments:
+            if not isinstance(segment, LocalSegment):
+                if row := segment.find([id]):
+                    return row.vectors.features
+            elif len(found := segment.positions_of([id])):
+                return segment.rows.vectors.row(found[0]).features
+        return np.zeros(0, np.uint32)
 
     def vectors_of(self, ids: Collection[str]) -> Vectors:
         return self.rows_of(ids).vectors

@@ -1,9 +1,6 @@
 """The sentences that a collection repeats out of habit: greetings, signatures, disclaimers, banners and form labels."""
 
-from bisect import bisect
-from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate
 from typing import Self
 
 import numpy as np
@@ -13,32 +10,25 @@ from nearkin_engine.numeric.hashtable import MISSING, make_table, value_of
 from nearkin_engine.numeric.kernels import kernel
 from nearkin_engine.text.sentences import split
 
-_EMPTY_SLOTS = 2
+EMPTY_SLOTS = 2
 
 
 @dataclass(frozen=True)
 class Boilerplate:
     """A set of sentences' keys. It holds none of their text."""
 
-    table: Hashes = field(default_factory=lambda: np.zeros((_EMPTY_SLOTS, 2), np.uint64))
+    table: Hashes = field(default_factory=lambda: np.zeros((EMPTY_SLOTS, 2), np.uint64))
 
     @classmethod
     def of(cls, keys: Hashes) -> Self:
         return cls(make_table(keys, np.zeros(len(keys))))
 
     def __bool__(self) -> bool:
-        return len(self.table) > _EMPTY_SLOTS
-
-    def among(self, texts: Sequence[bytearray]) -> set[int]:
-        """The positions of the UTF-8 texts that hold any boilerplate."""
-        if not (runs := self.spans_in(np.frombuffer(bytearray(b"\n\n").join(texts), np.uint8)) if self else []):
-            return set()
-        ends = list(accumulate(len(text) + 2 for text in texts))
-        return {at for start, end, *_ in runs for at in range(bisect(ends, start), bisect(ends, end) + 1)}
+        return len(self.table) > EMPTY_SLOTS
 
     def spans_in(self, utf8: Array) -> list[list[int]]:
         """The runs of boilerplate in a text: a start and an end in bytes, and the same in code points."""
-        runs: list[list[int]] = _runs(utf8, self.table).tolist() if self else []
+        runs: list[list[int]] = runs_in(utf8, self.table).tolist() if self else []
         return runs
 
 
@@ -46,7 +36,7 @@ NO_BOILERPLATE = Boilerplate()
 
 
 @kernel
-def _runs(text: Array, table: Hashes) -> Array:
+def runs_in(text: Array, table: Hashes) -> Array:
     spans, keys = split(text)
     count, last = 0, -2
     for i in range(len(keys)):

@@ -67,11 +67,14 @@ _FAREWELL_LINE = re.compile(
 _INLINE_FAREWELL = re.compile(rf"[.!?] (?=(?:{_FAREWELL}) ?,)", re.I)
 _CONTACT = re.compile(r"\+\d[\d ().-]{7}|\w@\w|www\.|\(\d{3,4}\) ?\d|\b(?:tel|phone|mob|тел|моб)\w{0,6}[.:]", re.I)
 _POSTSCRIPT = re.compile(r"(?:p\.? ?){1,3}s\b|з\.?ы\b", re.I)
-_MAIL_HINT = re.compile(rb"\n(?:[ \t]*+(?:[>\x0e]|--|__|[^\n:]{2,14}+:)|(?<=[:,]\n)|(?<=[:,]\r\n))")
+_MAIL_HINT = re.compile(
+    rb"\n[ \t]*+(?:[>\x0e]|--|__|[^\n:]{2,14}+:[^\n]*+\n[^\n:]{2,24}+:|[^\n,]{3,40}+,\r?\n"
+    rb"|[^\n:]{0,60}+(?<=\d):\d\d[^\n]{0,200}+(?:(?<=:)|(?<=:\r))\n)"
+)
 
 
 def may_be_mail(utf8: bytes) -> bool:
-    """A quick test that any text with headers, a quotation or a farewell line passes."""
+    """A quick test for headers, a quotation or a farewell line."""
     return b"\n" in utf8 and _MAIL_HINT.search(b"\n" + utf8) is not None
 
 

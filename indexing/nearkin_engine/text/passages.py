@@ -10,7 +10,7 @@ from nearkin_engine.numeric.hashtable import MISSING, look_up, make_table
 from nearkin_engine.numeric.kernels import int64, kernel
 from nearkin_engine.results import Passage
 from nearkin_engine.text.analyser import Analyser, Analysis
-from nearkin_engine.text.boilerplate import Boilerplate
+from nearkin_engine.text.boilerplate import EMPTY_SLOTS, Boilerplate, runs_in
 from nearkin_engine.text.layout import may_be_mail
 from nearkin_engine.text.markup import may_hold_markup, without_markup
 from nearkin_engine.text.occurrences import occurrences
@@ -24,6 +24,8 @@ _LEAD_IN = 80
 _BOOK, _PAGES = 200_000, 8000
 _OVERHANG = 200
 """A sentence that a passage cuts short ends within so many bytes, as a rule."""
+_LONGEST_LABEL = 10
+_WEIGHT, _HABITUAL, _LINES_END = 5, 6, 7
 _MAIN_SHARE = 0.25
 _MARKED_SHARE = 0.2
 _SENTENCE_ENDS = tuple(map(ord, ".!?…"))
@@ -44,27 +46,36 @@ def best_passages(
     """
     tokens = query.tokens
     words = tokens.codes, tokens.starts, tokens.ends, tokens.forms, query.terms
-    sought = analyser.folding, analyser.lexicon, (*words, query.corrections, query.spellings, features, weights)
-    if analyser.options.strip_markup:
+    sought = (
+        analyser.folding,
+        analyser.lexicon,
+        boilerplate.table,
+        (*words, query.corrections, query.spellings, features, weights),
+    )
+    strips = analyser.options.strip_markup
+    if strips and max(map(len, texts), default=0) > _BOOK:
         texts = [_surroundings(text, sought) if len(text) > _BOOK else text for text in texts]
+    if strips and may_hold_markup(b"".join(texts)):
         texts = [without_markup(text.decode()).encode() if may_hold_markup(text) else text for text in texts]
     joined, spans = _search(texts, sought)
     snippets = [_snippet(joined, span) for span in spans]
-    if analyser.options.strip_markup:
-        habitual = boilerplate.among([joined[start : end + _OVERHANG * more] for start, end, _, more, *_ in spans])
-        if mixed := [number for number, text in enumerate(texts) if number in habitual or may_be_mail(text)]:
-            mains = [main_text(texts[number].decode(), boilerplate).encode() for number in mixed]
-            joined, main_spans = _search(mains, sought)
-            for number, span in zip(mixed, main_spans, strict=True):
-                if span[-1] >= _MAIN_SHARE * spans[number][-1]:
-                    snippets[number] = _snippet(joined, span)
+    # What follows a passage has no bearing on whose words it holds.
+    if mixed := [
+        number
+        for number, span in enumerate(spans)
+        if strips and (span[_HABITUAL] or (span[_LINES_END] and may_be_mail(texts[number][: span[_LINES_END]])))
+    ]:
+        joined, main_spans = _search([main_text(texts[at].decode(), boilerplate).encode() for at in mixed], sought)
+        for number, span in zip(mixed, main_spans, strict=True):
+            if span[_WEIGHT] >= _MAIN_SHARE * spans[number][_WEIGHT]:
+                snippets[number] = _snippet(joined, span)
     if not marked:
         return [Passage(snippet, []) for snippet in snippets]
     return list(map(Passage, snippets, _marks(snippets, analyser, features, weights), strict=True))
 
 
 def _snippet(joined: bytearray, span: list[int]) -> str:
-    start, end, cut_before, cut_after, untidy, _ = span
+    start, end, cut_before, cut_after, untidy, _, _, _ = span
     snippet = " ".join(joined[start:end].decode().split()) if untidy else joined[start:end].decode().strip()
     return "… " * cut_before + snippet + " …" * cut_after
 
@@ -101,12 +112,12 @@ def _marks(snippets: list[str], analyser: Analyser, features: Features, weights:
 
 
 @kernel
-def _best_spans(text: Bytes, bounds: Ints, folding: Folding, lexicon: Hashes, query: Any) -> Ints:
-    """For each text: its passage's start and end, whether text comes before and after, whether it is `_untidy`, and
-    the weight of its match.
+def _best_spans(text: Bytes, bounds: Ints, folding: Folding, lexicon: Hashes, boilerplate: Hashes, query: Any) -> Ints:
+    """For each text: its passage's start and end, whether text comes before and after, whether it is `_untidy`, the
+    weight of its match, whether it holds boilerplate, and the length up to its end if that holds a line break.
     """
     starts, positions = occurrences(text, bounds, folding, lexicon, query)
-    spans = np.empty((len(bounds) - 1, 6), np.int64)
+    spans = np.zeros((len(bounds) - 1, 8), np.int64)
     last = 0
     for number in range(len(spans)):
         first, top, bottom = last, bounds[number], bounds[number + 1] - 1
@@ -121,6 +132,15 @@ def _best_spans(text: Bytes, bounds: Ints, folding: Folding, lexicon: Hashes, qu
         for column, value in enumerate((start, end, int64(start > top), int64(end < bottom))):
             spans[number, column] = value
         spans[number, 4] = _untidy(text[start : end + 1])
+        end = min(bottom, end + _OVERHANG)
+        if len(boilerplate) > EMPTY_SLOTS:
+            runs = runs_in(text[start:end], boilerplate)
+            for run in range(len(runs)):
+                spans[number, _HABITUAL] |= runs[run, 1] - runs[run, 0] > _LONGEST_LABEL
+        for at in range(top, end):
+            if text[at] == 10:
+                spans[number, _LINES_END] = end - top
+                break
     return spans
 
 

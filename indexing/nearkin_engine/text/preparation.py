@@ -26,6 +26,8 @@ headers, signatures and boilerplate."""
 _LARGEST_SHARE = {EMBEDDED: 1.0, QUOTED: 0.8, HABITUAL: 0.08}
 """However long a lesser part is, its vector stays about this short beside that of the main text."""
 _REPLY_PREFIX = re.compile(r"(?:(?:re|fwd?|aw|ats|отв|ответ|пересл)\s*+:\s*+)++", re.I)
+_STRUCTURE = re.compile(r"[\n<>&{\]。]|[.!?:]\s")
+"""A text without any of these is one plain sentence."""
 _WORD = re.compile(r"[^\W_]")
 _LONGEST_COVER_NOTE, _FULL_REPLY = 100, 300
 _UNBROKEN = re.compile(r"[^\s\w]{64}")
@@ -79,7 +81,7 @@ class Weighted:
 
     def pieces(self) -> list[tuple[Text, float]]:
         """The text of each weight, the main text first."""
-        body = self.joined(1)
+        body = self.text if self.parts == [(0, len(self.text), 1)] else self.joined(1)
         pieces = [((normalized(self.title), normalized(body)), 1.0)]
         if not self.stock_title and len(body) == len(self.text):
             return pieces
@@ -97,7 +99,7 @@ class Weighted:
 
 def weighted(text: Text, options: BuildOptions, boilerplate: Boilerplate = NO_BOILERPLATE) -> Weighted:
     title, body = text
-    if not options.strip_markup:
+    if not (options.strip_markup and (title or _STRUCTURE.search(body))):
         return Weighted(title, body, [Part(0, len(body), 1)])
     title, body = clean_title(title), without_markup(body)
     is_stock = bool(title) and any(end - start >= len(title) for *_, start, end in boilerplate.spans_in(utf8_of(title)))
