@@ -26,6 +26,7 @@ def warm_up() -> None:
     Boilerplate.of(sentences_of(text)[1]).spans_in(utf8_of(text))
     analysis, vector = model.encode_query(("", text))
     counting.trigrams_of(model.analyser, analysis.tokens, analysis.terms)
+    model.encoder.votes(vector)
     strongest(vector.floats(), model.clusters.rule)
     Cells(vector, np.arange(2)).propose(vector, 1, Selection(None, 1))
     segment = searcher.snapshot.fresh[0]
