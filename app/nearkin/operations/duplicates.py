@@ -13,7 +13,7 @@ def find_groups(live: LiveCollection, request: DuplicatesRequest) -> Duplicates:
 
     snapshot = live.searcher.snapshot
     subset = Subset.of(snapshot, live.conditions(request.filter))
-    groups = groups_of(subset, live.decider.duplication, request.min_probability)
+    groups = groups_of(subset, snapshot.model.encoder, live.decider.duplication, request.min_probability)
     shown = groups[: request.limit]
     openings = hits.openings(live.database, live.collection_id, [group.ids[0] for group in shown], _LABEL_LENGTH)
     return Duplicates(

@@ -24,7 +24,7 @@ LabelReader = Callable[[Sequence[Hit], str], list[list[Value]]]
 _LEAST_PROBABILITY = 0.01
 _MOST_VALUES, _MOST_LISTED = 5, 20
 _FAMILIAR = 0.5
-"""Below this confidence a text is unlike the collection, and its probabilities shrink with the confidence."""
+"""Below this confidence a text is unlike the collection, and its probabilities shrink steeply."""
 _MINUTE = 60
 
 
@@ -74,7 +74,7 @@ class Decider:
         confidence = result.confidence
         if confidence < _FAMILIAR and query.conditions:
             confidence = self.searcher.search(Query(query.title, query.text, query.stored_id, 0)).confidence
-        factor = min(1.0, confidence / _FAMILIAR)
+        factor = min(1.0, confidence / _FAMILIAR) ** 4
         predictions = []
         for field in fields:
             chances = self._chances(query, result, field, read) if factor else {}

@@ -16,7 +16,7 @@ from nearkin_engine.text.tokens import IGNORED, Folding, extended, folded
 
 WORD, PAIR, NGRAM, HEADLINE, PUNCTUATION, ASIDE = range(6)
 """A feature's group is in its three lowest bits. An aside is a word of a quotation, a signature or a template."""
-_SHARES = (0.5, 0.2, 0.3, 0.1, 0.03, 0.1)
+_SHARES = (0.65, 0.17, 0.28, 0.07, 0.03, 0.12)
 """The squared length of each group's part of a vector."""
 _WORDS, _PAIRED_WORDS, _SPELLED_WORDS, _HEADLINE_WORDS, _ASIDES = 500, 60, 20, 20, 150
 _HEADLINE_COUNT = 3

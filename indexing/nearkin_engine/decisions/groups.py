@@ -7,8 +7,10 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from nearkin_engine.decisions.detail import adequacy, detail_of
 from nearkin_engine.decisions.scoring import Duplication
 from nearkin_engine.decisions.times import DAY, seconds_of
+from nearkin_engine.encoders.encoder import Encoder
 from nearkin_engine.numeric.arrays import Array, Ints
 from nearkin_engine.numeric.parallel import map_ahead
 from nearkin_engine.records import DATE_FIELD
@@ -29,13 +31,13 @@ class Group:
     probability: float
 
 
-def groups_of(subset: Subset, scoring: Duplication, least: float) -> list[Group]:
+def groups_of(subset: Subset, encoder: Encoder, scoring: Duplication, least: float) -> list[Group]:
     """The likeliest group first. Documents are joined by pairs with a probability of at least `least`."""
     if len(subset) < 2:
         return []
     moments = seconds_of(subset.numbers(DATE_FIELD))
-    lengths = np.concatenate([np.diff(segment.rows.vectors.offsets)[rows] for segment, rows in subset.parts])
-    find = partial(_pairs, subset, NeighbourSearch(subset), scoring, least, moments, lengths)
+    detail = np.concatenate([detail_of(segment.rows.vectors, encoder)[rows] for segment, rows in subset.parts])
+    find = partial(_pairs, subset, NeighbourSearch(subset), scoring, least, moments, detail)
     firsts, seconds, scores, probabilities = map(
         np.concatenate, zip(*map_ahead(find, range(0, len(subset), _BATCH)), strict=True)
     )
@@ -62,7 +64,7 @@ def _pairs(
     scoring: Duplication,
     least: float,
     moments: Array,
-    lengths: Ints,
+    detail: Array,
     start: int,
 ) -> tuple[Array, ...]:
     """For a batch of documents, both ends, the score and the probability of each pair that is likely enough."""
@@ -70,7 +72,7 @@ def _pairs(
     vectors = subset.take(own).vectors
     neighbours, products = search.nearest(scoring.searched(vectors), _NEIGHBOURS, own)
     days = np.abs(moments[neighbours] - moments[own, None]) / DAY
-    scores = scoring.scores(products, vectors, days, lengths[neighbours])
+    scores = scoring.scores(products, vectors, days, adequacy(detail[own], detail[neighbours]))
     order = np.argsort(-scores, axis=1)
     neighbours, scores = np.take_along_axis(neighbours, order, 1), np.take_along_axis(scores, order, 1)
     probabilities = scoring.probabilities(scores)

@@ -15,7 +15,7 @@ from sklearn.svm import LinearSVC
 from nearkin_engine.decisions.examples import Examples
 from nearkin_engine.numeric.arrays import Array, Floats, Ints, unit_rows
 
-_PRIOR_DOCUMENTS, _LEAST_RELEVANCE = 2.0, 0.02
+_PRIOR_DOCUMENTS, _LEAST_RELEVANCE = 4.0, 0.02
 _RIVALS, _RIVALS_PER_EXAMPLE, _BYSTANDERS = 1200, 4, 300
 _TOLERANCE, _MOST_PASSES = 0.5, 100
 _SHRINKAGE = 0.5

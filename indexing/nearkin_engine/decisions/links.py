@@ -23,7 +23,7 @@ from nearkin_engine.vectors.vectors import Vectors
 LINK_FIELD = METADATA_PREFIX + "duplicate_of"
 _MOST_LINKS, _MOST_CASES, _FEWEST_CASES = 20_000, 300, 5
 _CANDIDATES, _RECENT_DAYS = 30, 30
-_DENSE, _DECAYS = (0.4, 0.15, 1.0), (0.12, 0.06, 0.18, 0.25, 0.0)
+_DENSE, _DECAYS = (Duplication().dense, 0.2, 1.0), (Duplication().decay, 0.07, 0.2, 0.3, 0.0)
 _CLEAR_GAIN = 1.5
 """Another ranking is taken if it gains this many standard errors on the default."""
 _PRIOR_CASES = 10
@@ -38,12 +38,12 @@ class _Case:
     dense: Array
     others: Array
     days: Array
-    lengths: Array
+    adequacies: Array
     right: Mask
 
     def ranked(self, scoring: Duplication) -> tuple[Array, Mask]:
         """The scores of the best candidates, padded with zeros, and which are right."""
-        (scores,) = scoring.scores(scoring.dense * self.dense + self.others, self.vector, self.days, self.lengths)
+        (scores,) = scoring.scores(scoring.dense * self.dense + self.others, self.vector, self.days, self.adequacies)
         best = np.argsort(-scores)[:BACKGROUND_RANK]
         padding = 0, BACKGROUND_RANK - len(best)
         return np.pad(scores[best], padding), np.pad(self.right[best], padding)
@@ -130,7 +130,7 @@ def _case(record: Record, snapshot: Snapshot, families: dict[str, int]) -> _Case
     )
     dense = (whole - lessened) / (1 - default.dense)
     right = np.array([families.get(id) == family for id in ids])
-    return _Case(vector, dense, whole - dense, *circumstances(rows, np.array([moment])), right)
+    return _Case(vector, dense, whole - dense, *circumstances(rows, vector, np.array([moment]), model.encoder), right)
 
 
 def _best_ranking(cases: list[_Case]) -> Duplication:

@@ -1,19 +1,20 @@
 """Ranks by a scoring that depends on time, with an index that knows only dot products."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from nearkin_engine.decisions.detail import adequacy, detail_of
 from nearkin_engine.decisions.scoring import BACKGROUND_RANK, Duplication, Scoring
 from nearkin_engine.decisions.times import DAY, seconds_of, within
-from nearkin_engine.model.crossing import Crossing
+from nearkin_engine.encoders.encoder import Encoder
 from nearkin_engine.numeric.arrays import Array
 from nearkin_engine.records import DATE_FIELD, Condition
 from nearkin_engine.results import Hit, Query
 from nearkin_engine.search.snapshot import Snapshot
 from nearkin_engine.segments.rows import Rows
-from nearkin_engine.segments.segment import best_hits
+from nearkin_engine.segments.segment import Conditions, best_hits
 from nearkin_engine.segments.values import single_keys
 from nearkin_engine.vectors.vectors import SCORE_UNIT, Vectors
 
@@ -34,9 +35,8 @@ class TimedRanking:
             return []
         wanted = max(k, BACKGROUND_RANK)
         if query.exact:
-            blocks, moments = snapshot.blocks(query.conditions), np.array([self.moment])
-            excluded = [frozenset(query.excluded)]
-            (hits,) = exact_ranking(blocks, self.scoring, vector, moments, wanted, excluded, snapshot.crossing)
+            moments, excluded = np.array([self.moment]), [frozenset(query.excluded)]
+            (hits,) = exact_ranking(snapshot, self.scoring, vector, moments, wanted, excluded, query.conditions)
         else:
             hits = self._indexed(snapshot, vector, query, wanted)
         if hits and isinstance(self.scoring, Duplication):
@@ -58,16 +58,14 @@ class TimedRanking:
             if new := [hit for hit in hits if hit.id not in seen]:
                 seen.update(hit.id for hit in new)
                 rows = snapshot.rows_of([hit.id for hit in new])
-                products = np.array([[hit.score for hit in new]])
-                (scores,) = self.scoring.scores(products, vector, *circumstances(rows, np.array([self.moment]))).round(
-                    6
-                )
+                around = circumstances(rows, vector, np.array([self.moment]), snapshot.model.encoder)
+                (scores,) = self.scoring.scores(np.array([[hit.score for hit in new]]), vector, *around).round(6)
                 rescored = [replace(hit, score=score) for hit, score in zip(new, scores.tolist(), strict=True)]
                 best = best_hits(best + rescored, k)
             if len(hits) < wanted:
                 break
             distances = _DISTANCES if snapshot.count(_DATED) else np.array([np.nan])
-            (bounds,) = self.scoring.scores(np.array([[hits[-1].score]]), vector, distances[None], np.array([[np.inf]]))
+            (bounds,) = self.scoring.scores(np.array([[hits[-1].score]]), vector, distances[None], np.ones((1, 1)))
             (hopeless,) = (bounds.round(6) <= best[-1].score).nonzero()
             if len(hopeless) and hopeless[0] == 0:
                 break
@@ -80,25 +78,24 @@ class TimedRanking:
 
 
 def exact_ranking(
-    blocks: Iterable[Rows],
+    snapshot: Snapshot,
     scoring: Scoring,
     queries: Vectors,
     moments: Array,
     k: int,
     excluded: Sequence[Collection[str]],
-    crossing: Crossing | None = None,
+    conditions: Conditions = (),
 ) -> list[list[Hit]]:
     """For each query, the best `k` of all rows, less its `excluded` ids. It uses neither an index nor the kernels."""
     searched = scoring.searched(queries)
     best: list[list[Hit]] = [[] for _ in excluded]
-    for block in blocks:
+    for block in snapshot.blocks(conditions):
         dense, sparse = (part.T for part in block.vectors.products(searched))
         products = np.minimum(1, (dense + sparse).round(6))
-        if crossing:
-            products = np.maximum(products, crossing.scores(queries, block))
-        scores = np.rint(scoring.scores(products, queries, *circumstances(block, moments)) * SCORE_UNIT).astype(
-            np.int64
-        )
+        if snapshot.crossing:
+            products = np.maximum(products, snapshot.crossing.scores(queries, block))
+        around = circumstances(block, queries, moments, snapshot.model.encoder)
+        scores = np.rint(scoring.scores(products, queries, *around) * SCORE_UNIT).astype(np.int64)
         for query, (own, passed_over) in enumerate(zip(scores, excluded, strict=True)):
             (rows,) = ((products[query] > 0) | (sparse[query] > 0)).nonzero()
             if len(rows) > (wanted := k + len(passed_over)):
@@ -108,7 +105,7 @@ def exact_ranking(
     return best
 
 
-def circumstances(rows: Rows, moments: Array) -> tuple[Array, Array]:
-    """The `days` and `lengths` of a `Scoring`, for queries with these dates in epoch seconds."""
+def circumstances(rows: Rows, queries: Vectors, moments: Array, encoder: Encoder) -> tuple[Array, Array]:
+    """The `days` and `adequacies` of a `Scoring`, for queries with these dates in epoch seconds."""
     days = np.abs(seconds_of(single_keys(rows.fields, DATE_FIELD)) - moments[:, None]) / DAY
-    return days, np.diff(rows.vectors.offsets)[None]
+    return days, adequacy(detail_of(queries, encoder), detail_of(rows.vectors, encoder))

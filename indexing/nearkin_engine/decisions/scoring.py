@@ -16,7 +16,6 @@ _BACKGROUNDS = 0.1, 0.4
 """Below this range there are too few hits to tell. Above it they are taken for more reports of the same problem."""
 _LEAST_KEPT = 0.25
 _UNDATED_DAYS = 30.0
-_LENGTH_POWER = 0.1
 _SPARED = 0.8
 
 
@@ -24,10 +23,10 @@ class Scoring(Protocol):
     def searched(self, queries: Vectors) -> Vectors:
         """The vectors to take dot products with."""
 
-    def scores(self, products: Array, queries: Vectors, days: Array, lengths: Array) -> Array:
-        """Scores of at most 1, which rise with `products` and `lengths` and fall with `days`.
+    def scores(self, products: Array, queries: Vectors, days: Array, adequacies: Array) -> Array:
+        """Scores of at most 1, which rise with `products` and `adequacies` and fall with `days`.
 
-        The arrays are (queries, documents). `days` is NaN for no date, and `lengths` counts a document's features.
+        The arrays are (queries, documents). `days` is NaN for no date, and `adequacies` come from `decisions.detail`.
         """
 
 
@@ -40,7 +39,7 @@ class Recency:
     def searched(self, queries: Vectors) -> Vectors:
         return queries
 
-    def scores(self, products: Array, queries: Vectors, days: Array, lengths: Array) -> Array:
+    def scores(self, products: Array, queries: Vectors, days: Array, adequacies: Array) -> Array:
         return np.asarray(products * self.factors(days))
 
     def factors(self, days: Array) -> Array:
@@ -56,8 +55,8 @@ class Duplication(BaseModel, frozen=True):
     model's factors for `evidence`, and then its bias.
     """
 
-    dense: float = 0.4
-    decay: float = 0.12
+    dense: float = 0.55
+    decay: float = 0.14
     half_life: float | None = None
     odds: tuple[float, ...] = (12.0, -7.0, -9.0, -4.7)
 
@@ -71,18 +70,15 @@ class Duplication(BaseModel, frozen=True):
             weights=queries.weights[kept],
         )
 
-    def scores(self, products: Array, queries: Vectors, days: Array, lengths: Array) -> Array:
+    def scores(self, products: Array, queries: Vectors, days: Array, adequacies: Array) -> Array:
         dense_shares = np.square(queries.dense * queries.scales[:, :1]).sum(axis=1, keepdims=True)
         likeness = np.clip(products / (1 - (1 - self.dense) * dense_shares), 0, 1)
         if self.half_life:
             factors = Recency(self.half_life).factors(days)
         else:
             factors = (1 + np.nan_to_num(days, nan=_UNDATED_DAYS)) ** -self.decay
-        # A short document reaches a high cosine with a few words.
-        own_lengths = np.diff(np.flatnonzero(queries.features < FIRST_ANSWER).searchsorted(queries.offsets))
-        factors = factors * np.minimum(1, lengths / np.maximum(1, own_lengths)[:, None]) ** _LENGTH_POWER
         # A copy is a duplicate at any age.
-        return np.asarray(likeness * factors ** (1 - _SPARED * likeness**2))
+        return np.asarray(likeness * (factors * adequacies) ** (1 - _SPARED * likeness**2))
 
     def probabilities(self, scores: Array) -> Array:
         """`scores` is (queries, hits), with each query's best hits in descending order."""

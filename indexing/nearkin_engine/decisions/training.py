@@ -13,7 +13,7 @@ from nearkin_engine.numeric.arrays import Array, Floats, Ints, Mask
 from nearkin_engine.numeric.hashtable import make_table
 from nearkin_engine.results import PredictionReport
 
-_RECIPES = Recipe(1.0, 0.5), Recipe(0.3, 0.25), Recipe(0.25, 0.5), Recipe(1.0, 0.0)
+_RECIPES = Recipe(1.2, 0.6), Recipe(0.3, 0.25), Recipe(0.25, 0.6), Recipe(1.0, 0.0)
 """The first suits clean labels. Noisy labels, and a few broad ones, need the caution of the others."""
 _SEARCH_WORK, _WORK_PER_VALUE = 30_000_000, 100_000
 """Recipes are tried while they fit this budget. A fit costs each value its matrix's entries, and a fixed part."""

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from nearkin_engine.records import Value
 
 VOTERS = 15
-_SHARPNESS = 6
-_DOUBT = 0.15
+_SHARPNESS = 7
+_DOUBT = 0.08
 """The weight of a voter for none of the values. The nearest document has weight 1."""
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from nearkin_engine.decisions.classifier import SIGNALS, Classifier, Settings, Tables
+from nearkin_engine.decisions.detail import detail_of
 from nearkin_engine.model.model import Model
 from nearkin_engine.numeric.hashtable import make_table
 from nearkin_engine.options import BuildOptions
@@ -15,5 +16,7 @@ def warm_up() -> None:
     empty, ones = make_table(np.arange(0), np.arange(0)), np.ones((SIGNALS + 1, SIGNALS + 1), np.float32)
     tables = Tables(empty, ones[0], ones.astype(np.int8), ones[0], ones[:0], ones[:0], ones, ones, empty)
     classifier = Classifier(Settings(values=list("abcd"), multiple=False, partial=False, ngrams=(4, 4)), tables)
-    classifier.likeliest(*model.encode_query(("", "warm kernels")), model.analyser.folding, 0.0)
+    analysis, vector = model.encode_query(("", "warm kernels"))
+    detail_of(vector, model.encoder)
+    classifier.likeliest(analysis, vector, model.analyser.folding, 0.0)
     classifier.has_learned_from("a")

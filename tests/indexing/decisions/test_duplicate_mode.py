@@ -92,7 +92,8 @@ def test_groups_hold_the_planted_duplicates_alone_with_the_earliest_first(decide
             fields = {"date": [original.fields["date"][0] + number * 3600]}
             changes.append(Record(id, 5000 + len(changes), "", reworded(original, 0.97, rng), fields))
     decider.searcher.apply(changes)
-    groups = groups_of(Subset.of(decider.searcher.snapshot), decider.duplication, 0.7)
+    snapshot = decider.searcher.snapshot
+    groups = groups_of(Subset.of(snapshot), snapshot.model.encoder, decider.duplication, 0.7)
     assert sorted(group.ids for group in groups) == expected and min(group.probability for group in groups) > 0.8
 
 
