@@ -68,7 +68,7 @@ def verify(
             exact += exact_hits(snapshot.blocks(), vectors, k, excluded)
         else:
             dates = np.array([moments[probe.id] for probe in some])
-            exact += exact_ranking(snapshot.blocks(), scoring, vectors, dates, k, excluded)
+            exact += exact_ranking(snapshot, scoring, vectors, dates, k, excluded)
     ended = time.perf_counter()
     served_ms, exact_ms = (round(seconds * 1000 / len(probes), 3) for seconds in (between - started, ended - between))
     return Verification(round(recall(served, exact), 4), len(probes), k, served_ms, exact_ms)
