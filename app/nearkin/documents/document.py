@@ -170,7 +170,9 @@ class Document(BaseModel):
     title: str | None = Field(None, description="Matched on.")
     text: str | None = Field(None, description=f"Matched on. Up to {MAX_TEXT_LENGTH:,} characters.")
     answer: str | None = Field(
-        None, description="Shown with a hit. Left out or blank, the stored answer stays; null clears it."
+        None,
+        description="Shown with a hit, and matched on with less weight than the text. "
+        "Left out or blank, the stored answer stays; null clears it.",
     )
     date: str | None = Field(
         None, description="An ISO 8601 date or time. A time with no offset is in the collection's time zone."
