@@ -2,7 +2,8 @@
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import expit, logsumexp
+from scipy.special import expit, logit, logsumexp
+from sklearn.linear_model import LogisticRegression
 
 from nearkin_engine.numeric.arrays import Array, Floats, Mask
 
@@ -11,6 +12,7 @@ _USUAL_MIX = np.array([3.0, 0.3, 0.6, 3.0]), np.array([2.5, 0.1, 0.2, 0.0])
 """For single values and for lists: where a fit starts, and stays if there is little to fit to."""
 _STIFFNESS = np.array([0.5, 12.0, 4.0, 0.1])
 _MOST_CELLS = 400_000
+_IMAGINED = 100
 
 
 def fit_mix(signals: Floats, truth: Mask, multiple: bool, used: Mask) -> tuple[Array, float]:
@@ -39,6 +41,27 @@ def fit_mix(signals: Floats, truth: Mask, multiple: bool, used: Mask) -> tuple[A
     bounds = [*((0, None if is_used else 0) for is_used in used), (None, None)]
     found = minimize(loss, usual * [*used, True], jac=True, method="L-BFGS-B", bounds=bounds, options={"ftol": 1e-5})
     return found.x, float(found.fun) / max(1, len(targets))
+
+
+def fit_curve(highest: Array, right: Mask) -> tuple[float, float]:
+    """Platt scaling of the likeliest value's probability. Where labels are noisy, a softmax is too sure of its clear
+    cases and too doubtful of the others.
+    """
+    odds = logit(highest.clip(1e-9, 1 - 1e-9))[:, None]
+    # Some imagined documents are right exactly as often as the probability says, which keeps a small fit near that.
+    targets = (right * len(right) + highest * _IMAGINED) / (len(right) + _IMAGINED)
+    model = fit_logistic(odds, targets, np.ones(len(odds)))
+    slope, shift = float(model.coef_[0, 0]), float(model.intercept_[0])
+    return (slope, shift) if slope > 0 else (1.0, 0.0)
+
+
+def fit_logistic(inputs: Array, targets: Array, weights: Array) -> LogisticRegression:
+    """A weighted logistic regression on targets from 0 to 1."""
+    return LogisticRegression(alpha=1e-6, solver="newton-cholesky").fit(
+        np.vstack([inputs, inputs]),
+        np.repeat([True, False], len(targets)),
+        np.concatenate([weights * targets, weights * (1 - targets)]),
+    )
 
 
 def threshold_for(probabilities: Array, right: Mask, precision: float = PRECISION) -> float | None:

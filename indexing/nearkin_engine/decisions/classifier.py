@@ -26,12 +26,16 @@ _AHEAD = 8
 
 
 class Settings(BaseModel):
-    """`values` are in the order of the columns. With `partial`, the build's documents also hold other values."""
+    """`values` are in the order of the columns. With `partial`, the build's documents also hold other values.
+
+    `curve` is the slope and the shift that correct the log odds of the likeliest value.
+    """
 
     values: list[Value]
     multiple: bool
     partial: bool
     ngrams: tuple[int, int]
+    curve: tuple[float, float] = (1.0, 0.0)
 
 
 class Tables(NamedTuple):
@@ -69,7 +73,14 @@ class Classifier:
         """The values with at least this probability, and the likeliest in any case."""
         settings = self.settings
         columns, probabilities = _likeliest(
-            tokens_of(analysis), folding, *settings.ngrams, vector[:2], self._arrays, settings.multiple, least
+            tokens_of(analysis),
+            folding,
+            *settings.ngrams,
+            vector[:2],
+            self._arrays,
+            settings.multiple,
+            settings.curve,
+            least,
         )
         return dict(zip(map(settings.values.__getitem__, columns.tolist()), probabilities.tolist(), strict=True))
 
@@ -83,18 +94,32 @@ def id_key(id: str) -> int:
 
 
 @kernel
-def probabilities_of(logits: NDArray[np.float64], multiple: bool) -> NDArray[np.float64]:
+def probabilities_of(logits: NDArray[np.float64], multiple: bool, curve: tuple[float, float]) -> NDArray[np.float64]:
     """Of one text. Each value of a list has its own chance; single values share theirs with "none of these"."""
     if multiple:
         return 1 / (1 + np.exp(-logits))
     top = max(0.0, logits.max())
-    odds: NDArray[np.float64] = np.exp(logits - top)
-    return odds / (odds.sum() + np.exp(-top))  # type: ignore[no-any-return]
+    shares: NDArray[np.float64] = np.exp(logits - top)
+    shares /= shares.sum() + np.exp(-top)
+    best = shares.argmax()
+    first = min(max(shares[best], 1e-9), 1 - 1e-9)
+    corrected = 1 / (1 + np.exp(-curve[0] * np.log(first / (1 - first)) - curve[1]))
+    shares = np.minimum(shares * (1 - corrected) / (1 - first), corrected * (1 - 1e-6))
+    shares[best] = corrected
+    return shares
 
 
 @kernel
 def _likeliest(
-    tokens: Any, folding: Folding, shortest: int, longest: int, channels: Any, tables: Any, multiple: bool, least: float
+    tokens: Any,
+    folding: Folding,
+    shortest: int,
+    longest: int,
+    channels: Any,
+    tables: Any,
+    multiple: bool,
+    curve: tuple[float, float],
+    least: float,
 ) -> tuple[Ints, NDArray[np.float64]]:
     table, idf, weights, scales, dense, pretrained, intercepts, mixes, _ = tables
     bags = count_features(tokens, np.array([0, len(tokens[4]) - 1]), folding, shortest, longest)
@@ -115,7 +140,7 @@ def _likeliest(
     logits = np.full(signals.shape[1], np.float64(mix[SIGNALS]))
     for signal in range(SIGNALS):
         logits += mix[signal] * signals[signal]
-    probabilities = probabilities_of(logits, multiple)
+    probabilities = probabilities_of(logits, multiple, curve)
     (columns,) = (probabilities >= min(least, probabilities.max())).nonzero()
     return columns, probabilities[columns]
 

@@ -74,7 +74,7 @@ class Decider:
         confidence = result.confidence
         if confidence < _FAMILIAR and query.conditions:
             confidence = self.searcher.search(Query(query.title, query.text, query.stored_id, 0)).confidence
-        factor = min(1.0, confidence / _FAMILIAR) ** 4
+        factor = min(1.0, confidence / _FAMILIAR) ** 3
         predictions = []
         for field in fields:
             chances = self._chances(query, result, field, read) if factor else {}

@@ -16,8 +16,10 @@ from nearkin_engine.text.tokens import IGNORED, Folding, extended, folded
 
 WORD, PAIR, NGRAM, HEADLINE, PUNCTUATION, ASIDE = range(6)
 """A feature's group is in its three lowest bits. An aside is a word of a quotation, a signature or a template."""
-_SHARES = (0.65, 0.17, 0.28, 0.07, 0.03, 0.12)
-"""The squared length of each group's part of a vector."""
+_SHARES = (0.65, 0.2, 0.6, 0.07, 0.03, 0.12)
+"""The squared length of each group's part of a vector. N-grams cover only the first words, and so get less of
+theirs in a longer text."""
+_LEAST_NGRAM_SHARE = 0.45
 _WORDS, _PAIRED_WORDS, _SPELLED_WORDS, _HEADLINE_WORDS, _ASIDES = 500, 60, 20, 20, 150
 _HEADLINE_COUNT = 3
 _MARKS = 4
@@ -131,11 +133,13 @@ def weigh(bags: Any, table: Hashes, idf: Floats) -> tuple[Ints, Ints, Floats, Fl
     columns, values = look_up(table, features.astype(np.uint64)), np.empty(len(features), np.float32)
     offsets, coverage = np.zeros(len(bounds), np.int64), np.zeros(len(bounds) - 1, np.float32)
     for text in range(len(coverage)):
-        energies = np.full(len(_SHARES), 1e-12)
+        energies, shares, words = np.full(len(_SHARES), 1e-12), np.array(_SHARES), 0
         for i in range(bounds[text], bounds[text + 1]):
             values[i] = (1 + np.log(counts[i]) if counts[i] > 1 else 1) * idf[columns[i]]
             energies[features[i] & 7] += values[i] ** 2
-        scales, size = np.sqrt(np.array(_SHARES) / energies), offsets[text]
+            words += features[i] & 7 == WORD
+        shares[NGRAM] *= max(_LEAST_NGRAM_SHARE, _SPELLED_WORDS / max(words, _SPELLED_WORDS))
+        scales, size = np.sqrt(shares / energies), offsets[text]
         for i in range(bounds[text], bounds[text + 1]):
             if columns[i] != MISSING:
                 coverage[text] += (features[i] & 7 == WORD) * values[i] ** 2 / energies[WORD]

@@ -15,10 +15,11 @@ from sklearn.svm import LinearSVC
 from nearkin_engine.decisions.examples import Examples
 from nearkin_engine.numeric.arrays import Array, Floats, Ints, unit_rows
 
-_PRIOR_DOCUMENTS, _LEAST_RELEVANCE = 4.0, 0.02
+_PRIOR_DOCUMENTS, _LEAST_RELEVANCE = 3.0, 0.02
 _RIVALS, _RIVALS_PER_EXAMPLE, _BYSTANDERS = 1200, 4, 300
 _TOLERANCE, _MOST_PASSES = 0.5, 100
-_SHRINKAGE = 0.5
+_SHRINKAGES = 5.0, 0.5
+"""Of the dense channel, which is already whitened, and of the pretrained one."""
 _MOST_DENSE_ROWS = 30_000
 
 
@@ -47,7 +48,8 @@ def fit(examples: Examples, rows: Ints, recipe: Recipe, seed: int, progress: Cal
     labels = examples.labels[rows]
     parts = [_fit_features(examples.features[rows], labels, recipe, seed, progress)]
     parts += [
-        _fit_channel(channel[rows[:_MOST_DENSE_ROWS]], labels[:_MOST_DENSE_ROWS]) for channel in examples.channels
+        _fit_channel(channel[rows[:_MOST_DENSE_ROWS]], labels[:_MOST_DENSE_ROWS], shrinkage)
+        for channel, shrinkage in zip(examples.channels, _SHRINKAGES, strict=True)
     ]
     weights, intercepts = zip(*parts, strict=True)
     return Linear(weights, np.array(intercepts, np.float32))
@@ -124,11 +126,11 @@ def _telling_rows(likeness: Array, wanted: Array, generator: np.random.Generator
     return np.flatnonzero(chosen)
 
 
-def _fit_channel(vectors: Floats, labels: csr_array[np.float32]) -> tuple[Floats, Floats]:
+def _fit_channel(vectors: Floats, labels: csr_array[np.float32], shrinkage: float) -> tuple[Floats, Floats]:
     """Ridge regression, with each value's score scaled to a deviation of 1, so that a rare value is not passed over."""
     if not vectors.any():
         return np.zeros((vectors.shape[1], labels.shape[1]), np.float32), np.zeros(labels.shape[1], np.float32)
-    ridge = Ridge(_SHRINKAGE * len(vectors) / vectors.shape[1], solver="cholesky").fit(vectors, labels.toarray())
+    ridge = Ridge(shrinkage * len(vectors) / vectors.shape[1], solver="cholesky").fit(vectors, labels.toarray())
     weights = ridge.coef_.reshape(labels.shape[1], -1).T
     weights = np.ascontiguousarray(weights / np.maximum(1e-6, (vectors @ weights).std(axis=0)), np.float32)
     return weights, -vectors.mean(axis=0) @ weights

@@ -7,9 +7,9 @@ from itertools import product
 import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
-from sklearn.linear_model import LogisticRegression
 
 from nearkin_engine.corpus.reading import batches, draw
+from nearkin_engine.decisions.calibration import fit_logistic
 from nearkin_engine.decisions.labels import having, labels_of, reading_order
 from nearkin_engine.decisions.ranking import circumstances
 from nearkin_engine.decisions.scoring import BACKGROUND_RANK, Duplication, evidence
@@ -147,10 +147,6 @@ def _odds(scores: Array, right: Mask, weights: Array, prior_share: float) -> tup
     default = Duplication()
     targets = ((right + prior_share * default.probabilities(scores)) / (1 + prior_share)).ravel()
     inputs, weights = evidence(scores).reshape(len(targets), -1), np.repeat(weights, scores.shape[1])
-    model = LogisticRegression(alpha=1e-6, solver="newton-cholesky").fit(
-        np.vstack([inputs, inputs]),
-        np.repeat([True, False], len(targets)),
-        np.concatenate([weights * targets, weights * (1 - targets)]),
-    )
+    model = fit_logistic(inputs, targets, weights)
     score, background, behind = model.coef_[0].tolist()
     return (score, background, behind, float(model.intercept_[0])) if score > max(0, behind) else default.odds

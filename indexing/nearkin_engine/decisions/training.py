@@ -5,17 +5,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nearkin_engine.decisions.calibration import fit_mix, threshold_for
-from nearkin_engine.decisions.classifier import SIGNALS, Classifier, Tables, id_key, probabilities_of
+from nearkin_engine.decisions.calibration import fit_curve, fit_mix, threshold_for
+from nearkin_engine.decisions.classifier import SIGNALS, Classifier, Settings, Tables, id_key, probabilities_of
 from nearkin_engine.decisions.examples import Examples
 from nearkin_engine.decisions.learning import Linear, Recipe, fit
 from nearkin_engine.numeric.arrays import Array, Floats, Ints, Mask
 from nearkin_engine.numeric.hashtable import make_table
 from nearkin_engine.results import PredictionReport
 
-_RECIPES = Recipe(1.2, 0.6), Recipe(0.3, 0.25), Recipe(0.25, 0.6), Recipe(1.0, 0.0)
-"""The first suits clean labels. Noisy labels, and a few broad ones, need the caution of the others."""
-_SEARCH_WORK, _WORK_PER_VALUE = 30_000_000, 100_000
+_FOR_SHORT, _FOR_LONG, _LONG = Recipe(1.2, 0.4), Recipe(1.2, 0.65), 200
+"""Where a search starts. Most of a text with _LONG features says nothing of its label, so relevance counts for more."""
+_CAUTIOUS = Recipe(0.3, 0.25), Recipe(0.25, 0.6), Recipe(1.0, 0.0)
+"""For noisy labels, and for a few broad ones."""
+_SEARCH_WORK, _WORK_PER_VALUE = 20_000_000, 100_000
 """Recipes are tried while they fit this budget. A fit costs each value its matrix's entries, and a fixed part."""
 _CLEAR_GAIN = 0.99
 _FOLDS, _ENOUGH_HELD_OUT, _MOST_HELD_OUT = 5, 600, 2000
@@ -42,18 +44,25 @@ def train(examples: Examples, seed: int, progress: Callable[[], None]) -> tuple[
         signals = np.concatenate(parts)
         return _Trial(recipe, signals, *fit_mix(signals, truth, settings.multiple, used))
 
-    best = attempt(_RECIPES[0])
+    best = attempt(_FOR_LONG if examples.features.nnz > _LONG * len(everything) else _FOR_SHORT)
     work = max(1, len(folds)) * truth.shape[1] * (examples.features.nnz + _WORK_PER_VALUE)
-    for recipe in _RECIPES[1 : _SEARCH_WORK // work if folds else 1]:
+    for recipe in _CAUTIOUS[: _SEARCH_WORK // work if folds else 0]:
         if (trial := attempt(recipe)).loss < _CLEAR_GAIN * best.loss:
             best = trial
     foreign = best.mix
     if used[-1]:
         foreign, _ = fit_mix(best.signals, truth, settings.multiple, np.arange(SIGNALS) == SIGNALS - 1)
     linear = fit(examples, everything, best.recipe, seed, progress)
-    return Classifier(settings, _tables(examples, linear, np.array([best.mix, foreign]))), _report(
-        examples, best, truth
-    )
+    logits = best.signals @ best.mix[:SIGNALS] + best.mix[SIGNALS]
+    right = truth[np.arange(len(truth)), logits.argmax(axis=1)]
+    if len(truth) and not settings.multiple:
+        settings = settings.model_copy(update={"curve": fit_curve(_highest(logits, settings), right)})
+    classifier = Classifier(settings, _tables(examples, linear, np.array([best.mix, foreign])))
+    return classifier, _report(examples, _highest(logits, settings), right)
+
+
+def _highest(logits: Array, settings: Settings) -> Array:
+    return np.array([probabilities_of(row, settings.multiple, settings.curve).max() for row in logits])
 
 
 def _folds(examples: Examples, seed: int) -> list[Ints]:
@@ -82,14 +91,10 @@ def _tables(examples: Examples, linear: Linear, mix: Array) -> Tables:
     )
 
 
-def _report(examples: Examples, trial: _Trial, truth: Mask) -> PredictionReport:
-    multiple = examples.settings.multiple
-    sizes = examples.labelled, truth.shape[1], multiple, len(truth)
-    if not len(truth):
+def _report(examples: Examples, highest: Array, right: Mask) -> PredictionReport:
+    sizes = examples.labelled, len(examples.settings.values), examples.settings.multiple, len(right)
+    if not len(right):
         return PredictionReport(*sizes)
-    logits = trial.signals @ trial.mix[:SIGNALS] + trial.mix[SIGNALS]
-    highest = np.array([probabilities_of(row, multiple).max() for row in logits])
-    right = truth[np.arange(len(truth)), logits.argmax(axis=1)]
     threshold = threshold_for(highest, right)
     share = 0.0 if threshold is None else float((highest >= threshold).mean())
     return PredictionReport(*sizes, round(float(right.mean()), 4), round(share, 4), threshold)
