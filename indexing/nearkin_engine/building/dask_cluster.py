@@ -25,51 +25,49 @@ _SAME_RELEASE = "Install the same nearkin and extras on the scheduler and on eve
 class DaskCluster:
     """`waiting` is called every second that a result keeps the build waiting, and may raise to cancel."""
 
-    def __init__(self, client: Any, waiting: Callable[[], None], patience: float) -> None:
-        self._client, self._waiting, self._patience = client, waiting, patience
+    def __init__(self, client: Any, waiting: Callable[[], None], timeout: float) -> None:
+        self._client, self._waiting, self._timeout = client, waiting, timeout
 
-    def map[Tool, Item, Result](
+    def map[Loaded, Item, Result](
         self,
-        function: Callable[[Tool, Item], Result],
-        load: Callable[[Path], Tool],
+        function: Callable[[Loaded, Item], Result],
+        load: Callable[[Path], Loaded],
         folder: Path,
         items: Iterable[Item],
     ) -> Iterator[Result]:
         """`function(load(folder), item)` for each item, in order. Workers are sent the folder, and load it once."""
         with _translated():
             # Unlike scattered data, a task's result can be made again when every worker that held it has died.
-            parcel = self._client.submit(partial(copy, _Parcel(load, folder)), pure=False)
+            packed = self._client.submit(partial(copy, _PackedFolder(load, folder)), pure=False)
             threads = sum(self._client.nthreads().values())
         # Bound into the callable, an item is not searched for Dask's own objects.
-        futures = (self._submit(partial(_run, function, item), parcel) for item in items)
+        futures = (self._submit(partial(_run, function, item), packed) for item in items)
         for future in drawn_ahead(futures, 2 * max(2, threads)):
             yield self._result(future)
 
-    def _submit(self, task: Callable[[Any], Any], parcel: Any) -> Any:
+    def _submit(self, task: Callable[[Any], Any], packed: Any) -> Any:
         with _translated():
-            return self._client.submit(task, parcel, pure=False)
+            return self._client.submit(task, packed, pure=False)
 
     def _result(self, future: Any) -> Any:
-        staffed = time.monotonic()
+        last_with_workers = time.monotonic()
         while True:
             with _translated():
                 try:
                     return future.result(timeout=1)
                 except TimeoutError:
                     if self._client.nthreads():
-                        staffed = time.monotonic()
-            if time.monotonic() - staffed > self._patience:
+                        last_with_workers = time.monotonic()
+            if time.monotonic() - last_with_workers > self._timeout:
                 raise UnavailableError(
-                    f"The Dask cluster has had no worker for {self._patience:g} seconds. Start some with "
+                    f"The Dask cluster has had no worker for {self._timeout:g} seconds. Start some with "
                     "`dask worker`, or unset NEARKIN_DASK_SCHEDULER to build on this machine."
                 )
             self._waiting()
 
 
 @contextmanager
-def connected(
-    address: str, waiting: Callable[[], None], patience: float = _WORKERLESS_SECONDS
-) -> Iterator[DaskCluster]:
+def connected(address: str, waiting: Callable[[], None], timeout: float = _WORKERLESS_SECONDS) -> Iterator[DaskCluster]:
     """When the block ends, the cluster forgets all that it was sent."""
     # Not at the top of the module, since importing them configures logging.
     try:
@@ -87,7 +85,7 @@ def connected(
                 for answer in client.run(_release, on_error="return").values():
                     if isinstance(answer, ImportError):
                         raise answer
-            yield DaskCluster(client, waiting, patience)
+            yield DaskCluster(client, waiting, timeout)
 
 
 @contextmanager
@@ -102,18 +100,18 @@ def _unlogged() -> Iterator[None]:
         logger.setLevel(level)
 
 
-class _Parcel[Tool]:
-    """A folder's files on their way to the workers. What a worker loads from them lives as long as the parcel."""
+class _PackedFolder[Loaded]:
+    """A folder's files on their way to the workers. What a worker loads from them lives as long as this object."""
 
-    def __init__(self, load: Callable[[Path], Tool], folder: Path) -> None:
+    def __init__(self, load: Callable[[Path], Loaded], folder: Path) -> None:
         self._load, self._release = load, _release()
         self._files = {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "tool"}
+        return {name: value for name, value in vars(self).items() if name != "loaded"}
 
     @cached_property
-    def tool(self) -> Tool:
+    def loaded(self) -> Loaded:
         if _release() != self._release:
             raise InvalidOptionError(f"It has {_release()}, and the indexer {self._release}. {_SAME_RELEASE}")
         # Mapped files outlast their names, so nothing stays on the worker's disk.
@@ -129,9 +127,11 @@ def _release() -> str:
     return ", ".join([f"format {FORMAT}", *(f"{name} {version(name)}" for name in _SHAPING_LIBRARIES)])
 
 
-def _run[Tool, Item, Result](function: Callable[[Tool, Item], Result], item: Item, parcel: _Parcel[Tool]) -> Result:
+def _run[Loaded, Item, Result](
+    function: Callable[[Loaded, Item], Result], item: Item, packed: _PackedFolder[Loaded]
+) -> Result:
     try:
-        return function(parcel.tool, item)
+        return function(packed.loaded, item)
     except NearkinError as error:
         raise InvalidOptionError(f"A Dask worker cannot do its part. {error}") from None
 
