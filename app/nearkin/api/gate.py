@@ -29,6 +29,7 @@ _METHODS = frozenset(("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"
 _JSON = (b"content-type", b"application/json")
 _NO_SNIFFING = (b"x-content-type-options", b"nosniff")
 _STREAMED = re.compile(r"/v1/collections/[^/]+/imports")
+_PROXY_HEADERS = frozenset((b"forwarded", b"via", b"x-forwarded-for", b"x-real-ip"))
 _PROBES = ("/healthz", "/readyz")
 
 
@@ -119,7 +120,11 @@ class Gate:
     async def _serve(self, exchange: _Exchange) -> None:
         scope, path = exchange.scope, exchange.scope["path"]
         if not self._auth:
-            _refuse_foreign(exchange.headers.get(b"host", b""), exchange.headers.get(b"origin"))
+            _refuse_foreign(
+                exchange.headers.get(b"host", b""),
+                exchange.headers.get(b"origin"),
+                not _PROXY_HEADERS.isdisjoint(exchange.headers),
+            )
         if self._active > self._settings.max_requests and path not in _PROBES:
             raise _OverloadedError("The server has too many requests in hand. Try again shortly.")
 
@@ -182,12 +187,13 @@ def _too_large(limit: int) -> TooLargeError:
 
 
 @lru_cache(maxsize=64)
-def _refuse_foreign(host: bytes, origin: bytes | None) -> None:
+def _refuse_foreign(host: bytes, origin: bytes | None, proxied: bool) -> None:
     """With no key to ask for, this is what keeps other sites' pages out, by DNS rebinding or a cross-site request."""
     match = _HOST.fullmatch(host)
-    if not (match and is_loopback((match[1] or match[2]).decode("latin-1"))) or origin not in (None, b"http://" + host):
+    is_local = match and is_loopback((match[1] or match[2]).decode("latin-1")) and not proxied
+    if not is_local or origin not in (None, b"http://" + host):
         raise ForbiddenError(
-            "A server without keys answers only at a loopback address, and only its own pages. "
+            "A server without keys answers only at a loopback address, with no proxy, and only its own pages. "
             "Use http://127.0.0.1, or serve with keys.",
             "foreign_origin",
         )

@@ -42,7 +42,9 @@ def render(name: str, live: LiveCollection, evaluation: Evaluation | str, tuning
             tag("h3", "How good search is"),
             tag("p", summary.quality(evaluation)),
             tag("h3", "What to do next"),
-            tag("ol", *(tag("li", f"{text} ", *([tag("code", command)] if command else [])) for text, command in steps)),
+            tag(
+                "ol", *(tag("li", f"{text} ", *([tag("code", command)] if command else [])) for text, command in steps)
+            ),
             class_="summary",
         ),
         tag("h2", "Map and clusters"),

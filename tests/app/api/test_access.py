@@ -107,6 +107,7 @@ def test_without_keys_a_foreign_host_or_origin_is_refused(small_server):
         status() == status(Origin=small_server.url) == status(Host=f"localhost:{port}") == status(Host="[::1]") == 200
     )
     assert status(Host="example.test") == status(Host=f"127.0.0.1.example.test:{port}") == 403
+    assert status(Forwarded="for=192.0.2.1") == status(**{"X-Forwarded-For": "192.0.2.1"}) == 403
     assert status(Origin="http://example.test") == status(Origin="null") == status(Origin="http://127.0.0.1:1") == 403
 
 
