@@ -6,7 +6,8 @@ import typer
 
 from nearkin.cli import calls, terminal
 from nearkin.cli.calls import AsJson, CollectionName
-from nearkin.cli.terminal import counted, note, say
+from nearkin.cli.outputs import print_response
+from nearkin.cli.terminal import counted, say
 from nearkin.schemas.events import IncidentsRequest
 
 commands = calls.group()
@@ -32,12 +33,7 @@ def incidents(
         from nearkin.search.live import LiveCollections
 
         response = answer(LiveCollections(database).current(chosen), request)
-    if response["stale"]:
-        note(terminal.STALE)
-    if as_json:
-        terminal.emit_json(response)
-    else:
-        _show(response)
+    print_response(response, terminal.emit_json if as_json else _show)
 
 
 def _show(response: dict[str, Any]) -> None:

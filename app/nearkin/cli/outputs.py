@@ -1,12 +1,12 @@
-"""Where a command's long output goes."""
+"""Where a command's output goes."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
-from nearkin.cli.terminal import note
+from nearkin.cli.terminal import STALE, note
 from nearkin.settings import Settings
 from nearkin.store.outputs import output_file
 
@@ -21,3 +21,10 @@ def destination(settings: Settings, out: Path | None) -> Iterator[IO[bytes]]:
         with output_file(settings, out) as file:
             yield file
         note(f"Wrote {out}.")
+
+
+def print_response(response: dict[str, Any], show: Callable[[dict[str, Any]], None]) -> None:
+    """With a warning first if some documents are missing from it."""
+    if response["stale"]:
+        note(STALE)
+    show(response)

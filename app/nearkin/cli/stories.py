@@ -6,6 +6,7 @@ import typer
 
 from nearkin.cli import calls, periods, terminal
 from nearkin.cli.calls import AsJson, CollectionName
+from nearkin.cli.outputs import print_response
 from nearkin.cli.search import FilterFlags, parse_filter
 from nearkin.cli.terminal import counted, note, say
 from nearkin.schemas.events import StoriesRequest
@@ -43,12 +44,7 @@ def stories(
         response = answer(live, request, bounded=False)
         if since or until:
             periods.note_undated(live)
-    if response["stale"]:
-        note(terminal.STALE)
-    if as_json:
-        terminal.emit_json(response)
-    else:
-        _show(response)
+    print_response(response, terminal.emit_json if as_json else _show)
 
 
 def _show(response: dict[str, Any]) -> None:

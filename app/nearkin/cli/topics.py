@@ -4,8 +4,9 @@ from typing import Any
 
 from nearkin.cli import calls, periods, terminal
 from nearkin.cli.calls import AsJson, CollectionName
+from nearkin.cli.outputs import print_response
 from nearkin.cli.search import FilterFlags, parse_filter
-from nearkin.cli.terminal import counted, note, say
+from nearkin.cli.terminal import counted, say
 from nearkin.documents.periods import with_period
 from nearkin.operations import topics as period_topics
 from nearkin.schemas.topics import TopicsRequest
@@ -35,12 +36,7 @@ def topics(
         response = period_topics.answer(live, request)
         if since or until:
             periods.note_undated(live)
-    if response["stale"]:
-        note(terminal.STALE)
-    if as_json:
-        terminal.emit_json(response)
-    else:
-        _show(response)
+    print_response(response, terminal.emit_json if as_json else _show)
 
 
 def _show(response: dict[str, Any]) -> None:

@@ -17,7 +17,7 @@ from nearkin.schemas.events import IncidentMembersRequest, IncidentsRequest
 from nearkin.schemas.listing import MAX_IDS
 from nearkin.search.live import LiveCollection
 from nearkin.store.corpus import RECEIVED_FIELD
-from nearkin_engine.analytics.incidents import find_incidents
+from nearkin_engine.analytics.incidents import MOST_EARLIER, find_incidents
 from nearkin_engine.analytics.surprise import DAY, WEEK, Times
 from nearkin_engine.numeric.arrays import Ints
 from nearkin_engine.records import DATE_FIELD, Condition
@@ -139,7 +139,7 @@ def _history(live: LiveCollection, snapshot: Snapshot, at: float, conditions: Co
     start = at - DAY - _HISTORY
     too_old = Condition(DATE_FIELD, ranges=fields.time_ranges(-math.inf, start - DAY, live.zone), negated=True)
     for reach in ((too_old,), ()):
-        subset = Subset.of(snapshot, (*conditions, *reach))
+        subset = Subset.of(snapshot, (*conditions, *reach), MOST_EARLIER)
         dated = times_of(subset.numbers(DATE_FIELD), live.zone)
         times = np.where(np.isnan(dated), subset.numbers(RECEIVED_FIELD), dated)
         earlier = np.sort(times[times <= at - DAY])

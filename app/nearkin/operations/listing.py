@@ -39,10 +39,11 @@ def page(database: Database, collection: Collection, cursor: str | None, limit: 
 
 def filtered(live: LiveCollection, request: ListingRequest) -> dict[str, Any]:
     """The same, for the documents that a filter allows."""
+    from nearkin.operations.memo import memoized
     from nearkin_engine.search.subset import Subset
 
-    snapshot = live.searcher.snapshot
-    subset = Subset.of(snapshot, live.conditions(request.filter))
+    snapshot, conditions = live.searcher.snapshot, live.conditions(request.filter)
+    subset = memoized(live, "listing", snapshot.change, conditions, lambda: Subset.of(snapshot, conditions))
     ids = subset.ids_after(_after(request.cursor), request.limit + 1)
     return _page_of(live, ids, request.limit) | {"total": len(subset), "stale": snapshot.stale}
 

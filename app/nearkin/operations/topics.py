@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 _BEFORE = {"gte": "lt", "gt": "lte"}
 _LONGEST_SCANNED = 2 * DAY
+_MOST_FETCHED = 50_000
 
 
 def answer(live: LiveCollection, request: TopicsRequest) -> dict[str, Any]:
@@ -68,9 +69,8 @@ def growing(live: LiveCollection, given: dict[str, Any]) -> dict[str, Any]:
     before = {_BEFORE[name]: bound for test in tests for name, bound in test.items() if name in _BEFORE}
     has_period = len(rest) < len(given)
     inside = Subset.of(snapshot, live.conditions(given))
-    others = Subset.of(
-        snapshot, live.conditions(rest | {DATE_FIELD: before} if before else rest if has_period else None)
-    )
+    outside = rest | {DATE_FIELD: before} if before else rest if has_period else None
+    others = Subset.of(snapshot, live.conditions(outside), _MOST_FETCHED)
     others = others.narrowed(np.flatnonzero(~np.isin(others.changes, inside.changes)))
     period, usual = (
         Documents(each.clusters, times_of(each.numbers(DATE_FIELD), live.zone)) for each in (inside, others)

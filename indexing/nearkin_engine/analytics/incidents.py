@@ -33,7 +33,7 @@ from nearkin_engine.segments.postings import add_all
 from nearkin_engine.segments.scoring import SPARSE_SCORE, dense_scores
 from nearkin_engine.vectors.vectors import SCORE_UNIT
 
-LEAST_SIZE = 5
+_LEAST_SIZE = 5
 _LEAST_RATIO = 4.0
 """An incident has this many times its expected size."""
 _ALARM = 11.0
@@ -41,7 +41,7 @@ _ALARM = 11.0
 _TIMETABLE_RATIO, _TIMETABLE_SURPRISE = 3.0, 8.0
 """What it must also reach against the same hours of earlier days and weeks."""
 _PROMISING = 6.0
-_MOST_EARLIER, _MOST_SEEDS, _MOST_REFINED = 20_000, 2000, 40
+MOST_EARLIER, _MOST_SEEDS, _MOST_REFINED = 20_000, 2000, 40
 _NEIGHBOURS = 40
 _REACHES = HOUR * np.array([0.25, 0.75, 2, 6, 24])
 _REFINEMENTS = 3
@@ -76,13 +76,13 @@ class _Region:
 def find_incidents(subset: Subset, times: Times, at: float) -> list[Incident]:
     """The most surprising first. No time is after `at`; minus infinity stands for an unknown, earlier one."""
     is_recent = times > at - DAY
-    if is_recent.sum() < LEAST_SIZE or is_recent.all():
+    if is_recent.sum() < _LEAST_SIZE or is_recent.all():
         return []
     # In a random order, neither a sample nor a tie between equal texts favours one time.
     shuffled = np.argsort(random_keys(subset.changes, 0))
-    positions = shuffled[is_recent[shuffled] | (np.cumsum(~is_recent[shuffled]) <= _MOST_EARLIER)]
+    positions = shuffled[is_recent[shuffled] | (np.cumsum(~is_recent[shuffled]) <= MOST_EARLIER)]
     sample = Subset.of_vectors(subset.take(positions).vectors, subset.parts[0][0].known_features)
-    sampled_share = min(1.0, _MOST_EARLIER / int((~is_recent).sum()))
+    sampled_share = min(1.0, MOST_EARLIER / int((~is_recent).sum()))
     found = _Scan(sample, times[positions], at, sampled_share).incidents()
     return [replace(incident, members=positions[incident.members]) for incident in found]
 
@@ -106,7 +106,7 @@ class _Scan:
                 continue
             region = self._refined(seed, self._surprise)
             tried[seed.members] = tried[region.members] = True
-            if region.value >= alarm and len(region.members) >= LEAST_SIZE:
+            if region.value >= alarm and len(region.members) >= _LEAST_SIZE:
                 whole = self._refined(region, partial(self._excess, len(region.members)))
                 if len(whole.members) < len(region.members):
                     whole = region

@@ -4,16 +4,14 @@ Most pairs of a random sample are unrelated, so the quartiles of their scores de
 multiple of the upper quartile. docs/events.md gives the measurements behind the rule.
 """
 
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
-from nearkin_engine.clusters.sampling import random_keys, sample_rows
+from nearkin_engine.clusters.sampling import random_keys
 from nearkin_engine.encoders.encoder import Encoder
 from nearkin_engine.numeric.arrays import Floats, Ints
-from nearkin_engine.retrieval.local import LocalSegment
 from nearkin_engine.search.graph import NeighbourSearch
 from nearkin_engine.search.snapshot import Snapshot
 from nearkin_engine.search.subset import Subset
@@ -55,16 +53,8 @@ class Thresholds:
 
 
 def _sample(snapshot: Snapshot) -> Vectors | None:
-    parts = []
-    for segment in [snapshot.built] if snapshot.built else snapshot.fresh:
-        if isinstance(segment, LocalSegment):
-            rows = segment.select(()).rows()
-            parts.append(segment.rows.take(rows[np.argsort(random_keys(segment.rows.changes[rows], 0))[:_SAMPLE]]))
-        else:
-            # Qdrant gives its points in the order of their hashed ids, so the first are a random sample.
-            parts += islice(segment.blocks(()), 1)
-    sample = sample_rows(parts, _SAMPLE, 0)
-    return sample.vectors if sample else None
+    subset = Subset.of(replace(snapshot, fresh=()) if snapshot.built else snapshot, most_fetched=_SAMPLE)
+    return subset.take(np.argsort(random_keys(subset.changes, 0))[:_SAMPLE]).vectors if len(subset) else None
 
 
 def _threshold(sample: Vectors, known_features: int) -> float:

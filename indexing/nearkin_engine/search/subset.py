@@ -28,12 +28,13 @@ class Subset:
     parts: tuple[tuple[LocalSegment, Ints], ...]
 
     @classmethod
-    def of(cls, snapshot: Snapshot, conditions: Conditions = ()) -> Self:
+    def of(cls, snapshot: Snapshot, conditions: Conditions = (), most_fetched: int | None = None) -> Self:
+        """Past `most_fetched`, a segment on another machine gives a sample: its first rows, which are in no order."""
         parts = []
         for segment in snapshot.segments:
             if isinstance(segment, LocalSegment):
                 parts.append((segment, segment.select(conditions).rows()))
-            elif blocks := list(segment.blocks(conditions)):
+            elif blocks := list(_first(segment.blocks(conditions), most_fetched)):
                 fetched = LocalSegment.of(Rows.join(blocks), snapshot.model.encoder.known_features)
                 parts.append((fetched, np.arange(len(fetched.rows))))
         return cls(tuple(part for part in parts if len(part[1])))
@@ -109,3 +110,12 @@ class Subset:
         for (segment, rows), start, end in zip(self.parts, self.offsets, self.offsets[1:], strict=False):
             if len(at := np.flatnonzero((positions >= start) & (positions < end))):
                 yield segment, rows[positions[at] - start], at
+
+
+def _first(blocks: Iterator[Rows], rows: int | None) -> Iterator[Rows]:
+    """Whole blocks, until they hold so many rows."""
+    count = 0
+    for block in blocks:
+        yield block
+        if rows is not None and (count := count + len(block)) >= rows:
+            return

@@ -44,3 +44,11 @@ def test_a_document_with_too_few_matches_has_its_row_padded():
     searcher.apply(numbered(["red apple", "red pear", "submarine"]))
     graph = NeighbourSearch(Subset.of(searcher.snapshot)).graph(2)
     assert graph.neighbours.tolist() == [[1, NO_NEIGHBOUR], [0, NO_NEIGHBOUR], [NO_NEIGHBOUR] * 2]
+
+
+def test_a_build_in_qdrant_is_fetched_and_searched(build_with, qdrant):
+    build = build_with(topical(60), clusters=6, epochs=2, ann="qdrant", engines=qdrant)
+    subset = Subset.of(Searcher(build).snapshot)
+    nearest = NeighbourSearch(subset).graph(1).neighbours[:, 0]
+    assert sorted(subset.changes.tolist()) == list(range(1, 61))
+    assert (subset.changes % 6 == subset.changes[nearest] % 6).all()
