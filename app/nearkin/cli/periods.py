@@ -14,6 +14,7 @@ Since = Annotated[
     str | None, typer.Option(metavar="WHEN", help="The period's start: a date, a time, or a span back such as 7d.")
 ]
 Until = Annotated[str | None, typer.Option(metavar="WHEN", help="Its end, which is included.")]
+FLAGS = "--since", "--until"
 
 
 def note_undated(live: LiveCollection) -> None:

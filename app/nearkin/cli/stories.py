@@ -9,6 +9,7 @@ from nearkin.cli.calls import AsJson, CollectionName
 from nearkin.cli.outputs import print_response
 from nearkin.cli.search import FilterFlags, parse_filter
 from nearkin.cli.terminal import counted, note, say
+from nearkin.documents.periods import with_period
 from nearkin.schemas.events import StoriesRequest
 
 commands = calls.group()
@@ -30,12 +31,11 @@ def stories(
     as_json: AsJson = False,
 ) -> None:
     """Group documents by the event that they report. With no period, all documents are grouped, dated or not."""
-    scope = {"since": since, "until": until, "filter": parse_filter(filters)}
-    request = calls.validated(
-        StoriesRequest, given | scope | {"limit": _SHOWN if limit is None and not as_json else limit}
-    )
+    given["limit"] = _SHOWN if limit is None and not as_json else limit
     with calls.existing_database() as database:
         chosen = calls.choose(database, collection)
+        allowed = with_period(parse_filter(filters), since, until, chosen.zone, periods.FLAGS)
+        request = calls.validated(StoriesRequest, given | {"filter": allowed})
 
         from nearkin.operations.stories import answer
         from nearkin.search.live import LiveCollections

@@ -30,7 +30,7 @@ def topics(
     """Cluster a period afresh, and show which standing clusters grew in it."""
     with calls.existing_database() as database:
         chosen = calls.choose(database, collection)
-        allowed = with_period(parse_filter(filters), since, until, chosen.zone)
+        allowed = with_period(parse_filter(filters), since, until, chosen.zone, periods.FLAGS)
         request = calls.validated(TopicsRequest, given | {"filter": allowed})
         live = LiveCollections(database).current(chosen)
         response = period_topics.answer(live, request)

@@ -28,7 +28,7 @@ def absolute(value: str, name: str) -> str:
         return iso(time.time() // 60 * 60 - int(span[1]) * _SECONDS[span[2]])
     if dates.parse(value) is None:
         raise UsageError(
-            f"`{name}` takes an ISO 8601 date or time, such as 2026-03-01 or 2026-03-01T09:30:00Z, "
+            f"{name} takes an ISO 8601 date or time, such as 2026-03-01 or 2026-03-01T09:30:00Z, "
             "or a span back from now, such as 30m, 12h, 7d or 2w."
         )
     return value
@@ -42,15 +42,19 @@ def bounds(value: str, name: str, zone: ZoneInfo) -> tuple[float, float]:
 
 
 def with_period(
-    given: Mapping[str, Any] | None, since: str | None, until: str | None, zone: ZoneInfo
+    given: Mapping[str, Any] | None,
+    since: str | None,
+    until: str | None,
+    zone: ZoneInfo,
+    names: tuple[str, str] = ("`since`", "`until`"),
 ) -> dict[str, Any]:
-    """A filter that also keeps to the period, both of whose ends are included."""
-    ends = (("gte", "since", since), ("lte", "until", until))
+    """A filter that also keeps to the period, both of whose ends are included. Errors call the ends by `names`."""
+    ends = zip(("gte", "lte"), names, (since, until), strict=True)
     period = {operator: absolute(value, name) for operator, name, value in ends if value is not None}
     if not period:
         return dict(given or {})
-    if since and until and bounds(since, "since", zone)[0] > bounds(until, "until", zone)[1]:
-        raise UsageError("`since` is after `until`. Swap them.")
+    if since and until and bounds(since, names[0], zone)[0] > bounds(until, names[1], zone)[1]:
+        raise UsageError(f"{names[0]} is after {names[1]}. Swap them.")
     if DATE_FIELD in map(normalize_key, given or ()):
-        raise UsageError("Give the period with `since` and `until`, or in the filter, but not in both.")
+        raise UsageError(f"Give the period with {names[0]} and {names[1]}, or in the filter, but not in both.")
     return {**(given or {}), DATE_FIELD: period}

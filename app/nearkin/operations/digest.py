@@ -31,7 +31,7 @@ def gather(
     """`stories` and `unanswered` are stories with `examples`, which are ids and titles. `previous` counts the
     documents of the equally long time before, and `answered` all documents that have an answer.
     """
-    since, until = periods.absolute(since, "since"), periods.absolute(until or periods.iso(time.time()), "until")
+    since, until = periods.absolute(since, "`since`"), periods.absolute(until or periods.iso(time.time()), "`until`")
     allowed = periods.with_period(filter, since, until, live.zone)
     start, end = periods.bounds(since, "since", live.zone)[0], periods.bounds(until, "until", live.zone)[1]
     before = {**(filter or {}), DATE_FIELD: {"gte": periods.iso(start - math.ceil(end - start)), "lt": since}}

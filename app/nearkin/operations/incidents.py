@@ -109,7 +109,7 @@ def described(live: LiveCollection, bursts: list[Burst]) -> list[dict[str, Any]]
 
 
 def _requested(live: LiveCollection, request: IncidentsRequest) -> Day:
-    return examine(live, None if request.at is None else periods.bounds(request.at, "at", live.zone)[1])
+    return examine(live, None if request.at is None else periods.bounds(request.at, "`at`", live.zone)[1])
 
 
 def _examine(live: LiveCollection, snapshot: Snapshot, at: float, conditions: Conditions) -> Day:
