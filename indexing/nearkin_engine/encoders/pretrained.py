@@ -11,14 +11,14 @@ import numpy as np
 from nearkin_engine.encoders.layers import apply_steps, pool
 from nearkin_engine.encoders.recipe import Recipe
 from nearkin_engine.errors import InvalidOptionError, MissingExtraError
-from nearkin_engine.numeric.arrays import Floats, map_arrays, unit_rows
+from nearkin_engine.numeric.arrays import Array, Floats, map_arrays, unit_rows
 
 NETWORK_FILE, TOKENIZER_FILE, RECIPE_FILE, STEPS_FILE = "model.onnx", "tokenizer.json", "recipe.json", "steps.arrays"
 
 _EXCERPTS = 3
 _CHARACTERS_TO_A_TOKEN = 8
-_QUERY_OPENING, _QUERY_EXCERPTS = 0.45, 0.2
-"""The shares of a window that a query too long for it gets for its opening, and for the rest."""
+_QUERY_SHARE, _QUERY_EXTRA = 0.45, 25
+"""A query too long for the window gets this share of it and so many tokens more, about half of a document's cost."""
 _UNRELATED = (
     "The government raised the tax on fuel last week, and drivers protested in the capital.",
     "I cannot sign in to my account since the update, and the reset link does not arrive.",
@@ -92,8 +92,9 @@ class SentenceEncoder:
         """One row. A query too long for the window is cut to its opening and some excerpts, since someone waits."""
         prompt, ids = self._tokens(self._recipe.query_prompt, text)
         if len(ids) > self._room:
-            opening = max(len(prompt) + 1, int(_QUERY_OPENING * self._room))
-            ids = ids[:opening] + _excerpts(ids[opening:], int(_QUERY_EXCERPTS * self._room))
+            budget = min(self._room, int(_QUERY_SHARE * self._room) + _QUERY_EXTRA)
+            opening = max(len(prompt) + 1, budget - budget // 3)
+            ids = ids[:opening] + _excerpts(ids[opening:], budget // 3)
         return self._window(ids, len(prompt))[None]
 
     def _document(self, text: tuple[str, str]) -> Floats:
@@ -126,7 +127,7 @@ class SentenceEncoder:
     def _run(self, ids: list[int], prompt_length: int) -> Floats:
         recipe = self._recipe
         tokens = np.array([self._opening + ids + self._closing])
-        feed = {
+        feed: dict[str, Array] = {
             "input_ids": tokens[0] if "offsets" in self._inputs else tokens,
             "attention_mask": np.ones_like(tokens),
             "token_type_ids": np.zeros_like(tokens),

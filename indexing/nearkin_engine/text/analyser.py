@@ -219,6 +219,7 @@ class Analyser:
         old_forms, old_terms = table_items(self.lexicon)
         if len(old_forms) >= MOST_FORMS:
             return self
-        forms, first = (column[: MOST_FORMS - len(old_forms)] for column in np.unique(forms, return_index=True))
+        first = np.unique(forms, return_index=True)[1][: MOST_FORMS - len(old_forms)]
+        forms = forms[first]
         lexicon = make_table(np.concatenate([old_forms, forms]), np.concatenate([old_terms, terms[first].astype("u8")]))
         return replace(self, lexicon=lexicon)

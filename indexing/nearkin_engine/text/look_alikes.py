@@ -76,4 +76,5 @@ def _is_cyrillic(code: int) -> bool:
 @kernel
 def _is_western(code: int) -> bool:
     """A Latin letter, a digit, or the sign of C++ or C#."""
-    return (np.uint64((code | 32) - 97) < 26) | (np.uint64(code - 48) < 10) | (code == 35) | (code == 43)
+    letter, digit = np.uint64((code | 32) - 97) < 26, np.uint64(code - 48) < 10
+    return bool(letter | digit | (code == 35) | (code == 43))

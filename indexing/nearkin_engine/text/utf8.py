@@ -94,7 +94,7 @@ def _is_separator(byte: np.uint8) -> np.bool_:
 
 @kernel
 def _is_cyrillic(first_byte: np.uint8) -> np.bool_:
-    return np.uint8(first_byte | np.uint8(1)) == np.uint8(0xD1)
+    return np.uint8(first_byte - np.uint8(0xD0)) < np.uint8(2)
 
 
 @kernel
