@@ -1,4 +1,4 @@
-"""Refuses build options that no collection could be built with. It imports nothing heavy, so a request can wait."""
+"""Refuses build options that no collection could be built with. It imports nothing heavy, so a request can call it."""
 
 import os
 from importlib.util import find_spec

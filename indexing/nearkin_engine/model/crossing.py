@@ -19,7 +19,7 @@ from nearkin_engine.segments.segment import Conditions
 from nearkin_engine.vectors.vectors import SCORE_UNIT, Vectors
 from nearkin_engine.vectors.weighting import CHANNELS
 
-_FULL_TRUST = 0.65
+_FULL_TRUST = 0.78
 """From this weight of the pretrained channel, a likeness is taken as it is. The lower the weight, the higher the
 power that it is raised to, so that a translation still ranks first and a mere shared subject does not."""
 

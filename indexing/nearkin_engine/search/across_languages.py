@@ -29,7 +29,7 @@ def with_foreign_hits(
     conditions: Conditions,
     excluded: Sequence[str],
 ) -> list[Hit]:
-    """`hits` are the best `k` by the usual score. A document beyond them can only get in by its cross-language score."""
+    """`hits` are the best `k` by the usual score. Any other document can only get in by its cross-language score."""
     searched, foreign = pretrained_part(query), (*conditions, *crossing.conditions)
     candidates = {
         hit.id: replace(hit, score=0.0)

@@ -1,6 +1,6 @@
 """Tells correctly spelled words from typos, with a Bloom filter of the word forms in simplemma's dictionaries.
 
-A build stores the filter, which takes 1 to 4 MB that all workers share. No worker loads a dictionary.
+A build stores the filter, which takes a few megabytes at most that all workers share. No worker loads a dictionary.
 """
 
 import lzma
