@@ -20,6 +20,7 @@ def warm_up() -> None:
     searcher.apply([Record(id, change, "", text, {"n": [1.0]}) for change, id in enumerate("abc", 1)])
     searcher.apply([Record("b", 4, "", text, answer="Compile each kernel once")])
     searcher.search(Query(text="thier kernels", conditions=(Condition("n", any_value=True),))).passages([text])
+    searcher.search(Query(text="Кернел"))
     searcher.search(Query(text="warm", collapse=True, explain=True)).passages([text])
     # What only a trained model or a build's segment calls.
     model = searcher.snapshot.model
