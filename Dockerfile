@@ -9,7 +9,8 @@ RUN --mount=from=gensim,source=/wheels,target=/wheels --mount=target=/src \
     GENSIM_REQUIREMENT='>=4.4' pip install --no-cache-dir --constraint /src/constraints.txt \
         /wheels/gensim-*.whl "/src[${EXTRAS}]"
 # Compiles the kernels beside the package, so that a container starts in seconds.
-RUN python -c "from nearkin_engine.search.warm_up import warm_up; warm_up()"
+RUN python -c "from nearkin_engine.decisions.warm_up import warm_up; warm_up()" \
+ && python -c "from nearkin_engine.analytics.warm_up import warm_up; warm_up()"
 
 # Any user id may run the image, and /data is the only place that it writes to.
 RUN install -d -m 1777 /data

@@ -12,7 +12,7 @@ from nearkin_engine.segments.languages import languages_of
 from nearkin_engine.vectors.vectors import Vectors
 from nearkin_engine.vectors.weighting import from_floats
 
-_SAME_STORY = 0.66
+_SAME_STORY = 0.7
 """The likeness from which two groups report one event."""
 _NEIGHBOURS = 6
 _BATCH = 20_000
