@@ -66,3 +66,13 @@ def test_a_deleted_name_is_not_offered(built):
     assert searcher.search(Query(text="Kaspersky", explain=True)).corrections == {"kaspersky": "касперский"}
     searcher.apply([Deletion("antivirus", 100)])
     assert searcher.search(Query(text="Kaspersky", explain=True)).corrections == {}
+
+
+def test_a_build_in_qdrant_corrects_only_to_live_words_and_has_languages(build_with, qdrant):
+    records = [Record(id, change, "", text) for change, (id, text) in enumerate(TEXTS.items(), 1)]
+    searcher = Searcher(build_with(records, ann="qdrant", engines=qdrant))
+    result = searcher.search(Query(text="Kaspersky parkign", explain=True))
+    assert result.corrections == {"kaspersky": "касперский", "parkign": "parking"}
+    assert {(hit.id, hit.language) for hit in result.hits[:2]} == {("antivirus", "ru"), ("other", "en")}
+    searcher.apply([Deletion("other", 100)])
+    assert searcher.search(Query(text="parkign", explain=True)).corrections == {}
