@@ -134,7 +134,7 @@ class SentenceEncoder:
             "position_ids": recipe.first_position + np.arange(tokens.size)[None],
             "offsets": np.zeros(1),
         }
-        given = {name: feed[name].astype(kind) for name, kind in self._inputs.items()}
+        given: dict[str, Array] = {name: feed[name].astype(kind) for name, kind in self._inputs.items()}
         (states,) = self._session.run([self._output], given)[0].astype(np.float32, copy=False)
         if states.ndim == 2:
             skipped = len(self._opening) + prompt_length if prompt_length and not recipe.pools_prompt else 0
