@@ -81,7 +81,7 @@ def _requests() -> Iterator[Metric]:
         counter.add_metric([method, route, str(status)], sum(sum(values[:-1]) for values in workers))
         by_route[method, route] += workers
     bounds = [*map(floatToGoString, request_counts.BUCKETS), "+Inf"]
-    for labels, workers in by_route.items():
-        *counts, seconds = map(sum, zip(*workers, strict=True))
+    for labels, series in by_route.items():
+        *counts, seconds = map(sum, zip(*series, strict=True))
         histogram.add_metric(labels, list(zip(bounds, accumulate(counts), strict=True)), seconds)
     yield from (counter, histogram)
