@@ -84,8 +84,10 @@ class _Part:
 
 
 class NeighbourSearch:
-    """Finds neighbours among the documents of a subset. Scores are products of the vectors; the search is approximate, and
-    `effort` scales its work. `queries` says how many will be asked, if not one for each document.
+    """Finds neighbours among the documents of a subset, by the dot products of their vectors.
+
+    The search is approximate, and `effort` scales its work. `queries` says how many will be asked, if not one for
+    each document.
     """
 
     def __init__(self, subset: Subset, effort: float = 1.0, queries: int | None = None) -> None:
