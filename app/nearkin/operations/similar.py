@@ -183,7 +183,7 @@ def _response(
     cluster = None
     if (own := result.cluster) is not None:
         cluster = {"id": own, "label": live.label(own), "keywords": live.searcher.cluster(own)[1]}
-    response = {
+    response: dict[str, Any] = {
         "hits": entries,
         "cluster": cluster,
         "confidence": result.confidence,

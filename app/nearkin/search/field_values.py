@@ -73,7 +73,7 @@ class FieldValues:
         key = field.removeprefix(METADATA_PREFIX)
         labels: dict[int, list[Value]] = {}
         for change, held in hits.metadata_values(self._database, self._collection_id, changes, key).items():
-            own = {}
+            own: dict[Value, Scalar] = {}
             for item in held if isinstance(held, list) else [held]:
                 if isinstance(item, int | float) or (isinstance(item, str) and len(item) <= _LONGEST_VALUE):
                     own |= dict.fromkeys(labels_of(fields_of(None, None, {key: item}, self._zone).get(field, ())), item)

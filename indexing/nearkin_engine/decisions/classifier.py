@@ -97,14 +97,14 @@ def id_key(id: str) -> int:
 def probabilities_of(logits: NDArray[np.float64], multiple: bool, curve: tuple[float, float]) -> NDArray[np.float64]:
     """Of one text. Each value of a list has its own chance; single values share theirs with "none of these"."""
     if multiple:
-        return 1 / (1 + np.exp(-logits))
+        return np.asarray(1 / (1 + np.exp(-logits)))
     top = max(0.0, logits.max())
     shares: NDArray[np.float64] = np.exp(logits - top)
-    shares /= shares.sum() + np.exp(-top)
+    shares[:] /= shares.sum() + np.exp(-top)
     best = shares.argmax()
     first = min(max(shares[best], 1e-9), 1 - 1e-9)
     corrected = 1 / (1 + np.exp(-curve[0] * np.log(first / (1 - first)) - curve[1]))
-    shares = np.minimum(shares * (1 - corrected) / (1 - first), corrected * (1 - 1e-6))
+    shares[:] = np.minimum(shares * (1 - corrected) / (1 - first), corrected * (1 - 1e-6))
     shares[best] = corrected
     return shares
 

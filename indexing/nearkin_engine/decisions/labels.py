@@ -1,7 +1,7 @@
 """The values of a field as labels, and the documents that a classifier learns them from."""
 
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from itertools import zip_longest
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,7 +21,7 @@ def labels_of(values: Sequence[Value]) -> list[Value]:
     """A field's distinct values. A number that is followed by its spelling, such as version 1.10, goes by that."""
     if len(values) == 1:
         return list(values)
-    pairs = pairwise([*values, None])
+    pairs = zip_longest(values, values[1:])
     return list({value: None for value, after in pairs if isinstance(value, str) or value != _number(after)})
 
 

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -39,7 +39,7 @@ class Linear:
 
     def signals(self, examples: Examples, rows: Ints) -> Floats:
         """(rows, values, signals)"""
-        inputs = examples.features, *examples.channels
+        inputs: tuple[Any, ...] = examples.features, *examples.channels
         products = [matrix[rows] @ weights for matrix, weights in zip(inputs, self.weights, strict=True)]
         return np.asarray(np.stack(products, axis=2) + self.intercepts.T, np.float32)
 
@@ -64,7 +64,7 @@ def _fit_features(
 ) -> tuple[Floats, Floats]:
     scales = (_relevance(features, labels) + _LEAST_RELEVANCE) ** recipe.emphasis
     data = features.data * scales[features.indices]
-    length = np.sqrt(max(1e-9, data @ data) / features.shape[0])
+    length = np.sqrt(max(1e-9, float(data @ data)) / features.shape[0])
     scaled = csr_array((data / length, features.indices, features.indptr), features.shape)
     by_value, generator = labels.T.tocsr(), np.random.default_rng(seed)
     count = scaled.shape[0]

@@ -18,6 +18,7 @@ from nearkin_engine.numeric.arrays import Array, Mask
 from nearkin_engine.records import METADATA_PREFIX, Corpus, Record
 from nearkin_engine.results import DuplicateReport
 from nearkin_engine.search.snapshot import Snapshot
+from nearkin_engine.segments.segment import Conditions
 from nearkin_engine.vectors.vectors import Vectors
 
 LINK_FIELD = METADATA_PREFIX + "duplicate_of"
@@ -115,7 +116,7 @@ def _case(record: Record, snapshot: Snapshot, families: dict[str, int]) -> _Case
     if vector.is_blank:
         return None
     moment = moment_of(record.fields)
-    periods = [()]
+    periods: list[Conditions] = [()]
     if not np.isnan(moment):
         periods = [(within(moment - days * DAY / 2, days / 2 + 1e-6),) for days in (40_000, _RECENT_DAYS)]
     searched = default.searched(vector)

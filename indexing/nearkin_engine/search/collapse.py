@@ -83,7 +83,7 @@ def _leaders(vectors: Any, answers: NDArray[np.float64], by_answer: bool, first_
                 continue
             theirs = filled(features[offsets[other] : offsets[other + 1]], weights[offsets[other] : offsets[other + 1]])
             kinds = first_code, first_trigram
-            if _has_codes_of(own, vectors, other, kinds) and _has_codes_of(theirs, vectors, row, kinds):
+            if _has_codes_of(own, vectors, int64(other), kinds) and _has_codes_of(theirs, vectors, row, kinds):
                 leaders[other] = row
                 if np.isnan(group_answers[row]):
                     group_answers[row] = answers[other]

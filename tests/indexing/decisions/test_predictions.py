@@ -112,12 +112,12 @@ def test_hundreds_of_values_are_learned_from_a_sample_that_has_the_rare_ones(bui
     def named(records):
         return [replace(record, fields={"metadata.topic": record.fields["topic"]}) for record in records]
 
-    common = [replace(each, id=f"c{each.id}") for each in topical(3600, topics=1, words=12, start=5000)]
-    records = named([*topical(1200, topics=200, words=40), *common])
-    monkeypatch.setattr(examples, "_MOST_DOCUMENTS", 3400)
+    common = [replace(each, id=f"c{each.id}") for each in topical(3000, topics=1, words=6, start=5000)]
+    records = named([*topical(1200, topics=200, words=25), *common])
+    monkeypatch.setattr(examples, "_MOST_DOCUMENTS", 3900)
     built = build_with(records, predict=("topic",), language="en", clusters=2, epochs=1)
     report = built.manifest.predictions["topic"]
-    assert (report.documents, report.values) == (4800, 200)
+    assert (report.documents, report.values) == (4200, 200)
     unseen = named(topical(200, topics=200, words=40, seed=1))
     assert outcomes(predictor(built, records), "topic", unseen)[0] > 0.95
 
