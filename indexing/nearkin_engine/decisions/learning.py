@@ -1,9 +1,9 @@
 """Fits the linear models of a classifier with scikit-learn: one against the rest for each value."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -36,6 +36,13 @@ class Linear:
 
     weights: tuple[Floats, ...]
     intercepts: Floats
+
+    @classmethod
+    def mean(cls, models: Sequence[Self]) -> Self:
+        weights = zip(*(model.weights for model in models), strict=True)
+        return cls(
+            tuple(np.mean(each, axis=0) for each in weights), np.mean([each.intercepts for each in models], axis=0)
+        )
 
     def signals(self, examples: Examples, rows: Ints) -> Floats:
         """(rows, values, signals)"""

@@ -19,12 +19,12 @@ _CAUTIOUS = Recipe(0.3, 0.25), Recipe(0.25, 0.6), Recipe(1.0, 0.0)
 """For noisy labels, and for a few broad ones."""
 _SEARCH_WORK, _WORK_PER_VALUE = 20_000_000, 100_000
 """Recipes are tried while they fit this budget. A fit costs each value its matrix's entries, and a fixed part."""
-_CLEAR_GAIN = 0.99
+_CLEAR_GAIN = 0.97
 _FOLDS, _ENOUGH_HELD_OUT, _MOST_HELD_OUT = 5, 600, 2000
 
 
 class _Trial(NamedTuple):
-    recipe: Recipe
+    recipes: list[Recipe]
     signals: Floats
     mix: Array
     loss: float
@@ -37,22 +37,29 @@ def train(examples: Examples, seed: int, progress: Callable[[], None]) -> tuple[
     truth = examples.labels[np.concatenate([everything[:0], *folds])].toarray() > 0
     used = np.array([True, *(channel.any() for channel in examples.channels)])
 
-    def attempt(recipe: Recipe) -> _Trial:
+    def held_out(recipe: Recipe) -> Floats:
         parts = [np.zeros((0, truth.shape[1], SIGNALS), np.float32)]
         for held in folds:
             parts.append(fit(examples, np.setdiff1d(everything, held), recipe, seed, progress).signals(examples, held))
-        signals = np.concatenate(parts)
-        return _Trial(recipe, signals, *fit_mix(signals, truth, settings.multiple, used))
+        return np.concatenate(parts)
 
-    best = attempt(_FOR_LONG if examples.features.nnz > _LONG * len(everything) else _FOR_SHORT)
+    def trial_of(recipes: list[Recipe]) -> _Trial:
+        mean = np.mean([signals[recipe] for recipe in recipes], axis=0)
+        return _Trial(recipes, mean, *fit_mix(mean, truth, settings.multiple, used))
+
+    first = _FOR_LONG if examples.features.nnz > _LONG * len(everything) else _FOR_SHORT
     work = max(1, len(folds)) * truth.shape[1] * (examples.features.nnz + _WORK_PER_VALUE)
-    for recipe in _CAUTIOUS[: _SEARCH_WORK // work if folds else 0]:
-        if (trial := attempt(recipe)).loss < _CLEAR_GAIN * best.loss:
+    recipes = [first, *_CAUTIOUS[: _SEARCH_WORK // work if folds else 0]]
+    signals = {recipe: held_out(recipe) for recipe in recipes}
+    # The mean of all is steadier than a choice among them, so one alone must do clearly better.
+    best = trial_of(recipes)
+    for recipe in recipes if len(recipes) > 1 else ():
+        if (trial := trial_of([recipe])).loss < _CLEAR_GAIN * best.loss:
             best = trial
     foreign = best.mix
     if used[-1]:
         foreign, _ = fit_mix(best.signals, truth, settings.multiple, np.arange(SIGNALS) == SIGNALS - 1)
-    linear = fit(examples, everything, best.recipe, seed, progress)
+    linear = Linear.mean([fit(examples, everything, recipe, seed, progress) for recipe in best.recipes])
     logits = best.signals @ best.mix[:SIGNALS] + best.mix[SIGNALS]
     right = truth[np.arange(len(truth)), logits.argmax(axis=1)]
     if len(truth) and not settings.multiple:
