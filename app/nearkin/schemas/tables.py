@@ -36,7 +36,7 @@ class Tabular(BaseModel):
 
 
 def _flat(item: dict[str, Any]) -> dict[str, Any]:
-    row = {}
+    row: dict[str, Any] = {}
     for key, value in item.items():
         row |= {f"{key}.{name}": part for name, part in value.items()} if isinstance(value, dict) else {key: value}
     return row
