@@ -7,7 +7,7 @@ import pytest
 from nearkin_engine.decisions import examples
 from nearkin_engine.decisions.calibration import threshold_for
 from nearkin_engine.decisions.decider import Decider
-from nearkin_engine.decisions.labels import labels_of
+from nearkin_engine.decisions.labels import labels_of, reading_order
 from nearkin_engine.results import PredictionReport, Query
 from nearkin_engine.search.searcher import Searcher
 from tests.indexing.corpora import topical
@@ -113,11 +113,13 @@ def test_hundreds_of_values_are_learned_from_a_sample_that_has_the_rare_ones(bui
         return [replace(record, fields={"metadata.topic": record.fields["topic"]}) for record in records]
 
     common = [replace(each, id=f"c{each.id}") for each in topical(3000, topics=1, words=6, start=5000)]
-    records = named([*topical(1200, topics=200, words=25), *common])
+    records = named([*topical(1200, topics=200, words=40), *common])
     monkeypatch.setattr(examples, "_MOST_DOCUMENTS", 3900)
     built = build_with(records, predict=("topic",), language="en", clusters=2, epochs=1)
     report = built.manifest.predictions["topic"]
     assert (report.documents, report.values) == (4200, 200)
+    first = set(reading_order(built.segment, "metadata.topic", 0)[0][:1210].tolist())
+    assert first >= {record.change for record in records if record.fields["metadata.topic"] != ["t0"]}
     unseen = named(topical(200, topics=200, words=40, seed=1))
     assert outcomes(predictor(built, records), "topic", unseen)[0] > 0.95
 
