@@ -8,14 +8,14 @@ from tests.harness.tickets import tickets
 
 
 def history():
-    """Two tickets a day. `pair` is shared by a day's two alone, and so is most of their text."""
+    """Two tickets a day. `pair` is shared by a day's two alone, and so are eight words."""
     made = tickets(120)
     for number, ticket in enumerate(made):
         queue, day = ticket["metadata"]["queue"], number // 2
         ticket["date"] = str(date(2026, 1, 1) + timedelta(day))
         ticket["answer"] = f"Please follow the steps of the {queue} guide, which is on the intranet's first page."
         ticket["metadata"] = {"queue": queue, "pair": day}
-        ticket["text"] += f" only{day}x" * 3
+        ticket["text"] += "".join(f" only{day}{letter}" for letter in "abcdefgh")
     copies = [
         {**ticket, "id": f"copy-{ticket['id']}", "date": "2026-03-05", "metadata": {"duplicate_of": ticket["id"]}}
         for ticket in made[::12]
