@@ -116,7 +116,7 @@ class _Sample:
 
     def _text(self, occurrence: int) -> str:
         start, end = self.spans[occurrence]
-        return self.texts[self.documents[occurrence]][start:end].tobytes().decode(errors="replace").strip()
+        return str(self.texts[self.documents[occurrence]][start:end].tobytes(), errors="replace").strip()
 
 
 def _unquoted(text: str) -> str:

@@ -1,1 +1,1 @@
-"""A build's model: its encoder, clusters and confidence."""
+"""A build's model: its encoder, clusters, confidence and added channels."""

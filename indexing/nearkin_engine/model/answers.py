@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from math import sqrt
 from typing import ClassVar, Self
 
 import numpy as np
@@ -78,16 +77,16 @@ class Answers:
             return None
         texts, keys = zip(*(self.read(sentences_in(record.answer)) for record in records), strict=True)
         pools = look_up(self.table, np.array(keys, np.uint64))
-        # A few words must not outweigh a long question, just because they are few.
-        weights = [
-            min(1.0, sqrt(len(text) / (len(record.title) + len(record.text) + 1)))
-            * (pool >= 0 or content_words(text[:300]) >= _FEWEST_WORDS)
-            for text, record, pool in zip(texts, records, pools.tolist(), strict=True)
-        ]
-        analysis = encoder.analyser.analyse([("", text * bool(w)) for text, w in zip(texts, weights, strict=True)])
+        texts = tuple(
+            text if pool >= 0 or content_words(text[:300]) >= _FEWEST_WORDS else ""
+            for text, pool in zip(texts, pools.tolist(), strict=True)
+        )
+        analysis = encoder.analyser.analyse([("", text) for text in texts])
         answers = encoder.encode(counting.count(encoder.analyser, analysis), np.zeros((len(texts), 0), np.int8))
+        # A few words must not outweigh a long question, just because they are few.
+        weights = np.sqrt(np.minimum(1, np.diff(answers.offsets) / np.diff(vectors.offsets).clip(1)), dtype=np.float32)
         pooled = self.offsets, self.features, self.weights
-        return answer_rows(vectors.sparse_arrays, answers.sparse_arrays, np.array(weights, np.float32), pooled, pools)
+        return answer_rows(vectors.sparse_arrays, answers.sparse_arrays, weights, pooled, pools)
 
     def read(self, sentences: dict[int, str]) -> tuple[str, int]:
         """An answer without its stock sentences, and its key; 0 if nothing is left."""

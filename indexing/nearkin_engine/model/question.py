@@ -31,13 +31,15 @@ _LEAST_SHARPNESS = 0.25
 _LONGEST_MAIL = 80
 """In words. A longer query over long documents is an article, and all of it is its subject."""
 _STOP = re.compile(r"[.?!] |。")
+_LONGEST_MESSAGE = 30_000
+"""In characters. Each sentence takes a dense vector, so this bounds the memory."""
 _SHORTEST_CODE = 5
 
 
 def find_question(message: Weighted, encoder: Encoder, is_new: IsNew) -> Weighted:
     """The message with a weight for each sentence, or the same object if it is to be matched as a document is."""
     shortness = shortness_of(encoder.median_words)
-    if not (len(encoder.table) and _may_be_wrapped(message, shortness)):
+    if len(message.text) > _LONGEST_MESSAGE or not (len(encoder.table) and _may_be_wrapped(message, shortness)):
         return message
     # Long documents tell long stories, so what a query quotes of one stays as it is.
     least = QUOTED if shortness >= _SHORT else 1
@@ -77,7 +79,7 @@ def find_question(message: Weighted, encoder: Encoder, is_new: IsNew) -> Weighte
 def _may_be_wrapped(message: Weighted, shortness: float) -> bool:
     """Over short documents, any text of several lines or sentences may be. Over long ones, only a short mail may."""
     if shortness >= _SHORT:
-        return "\n" in message.text or bool(message.title) or len(_STOP.findall(message.text)) > 1
+        return "\n" in message.text or len(_STOP.findall(message.text)) > 1
     is_mail = "\n" in message.text and any(part.weight == HABITUAL for part in message.parts)
     return is_mail and "\n>" not in message.text and message.joined(1).count(" ") < _LONGEST_MAIL
 

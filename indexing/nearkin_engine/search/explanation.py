@@ -41,10 +41,10 @@ def reasons_for(query: Vectors, analysis: Analysis, analyser: Analyser, document
     used = analyser.subwords, bool(query.pretrained.size)
     shown = bool(query.dense.size), True, *used
     count = len(documents.dense)
-    theirs = look_up(make_table(query.features, query.weights), documents.features.astype(np.uint64))
-    (shared,) = (theirs != MISSING).nonzero()
+    query_weights = look_up(make_table(query.features, query.weights), documents.features.astype(np.uint64))
+    (shared,) = (query_weights != MISSING).nonzero()
     features, rows = documents.features[shared], documents.offsets.searchsorted(shared, "right") - 1
-    parts = theirs[shared] * documents.weights[shared] / SPARSE_UNIT**2
+    parts = query_weights[shared] * documents.weights[shared] / SPARSE_UNIT**2
     trigram = analyser.is_trigram(features)
     dense = [documents[p] @ query[p][0].astype(float) * documents.scales[:, p] * query.scales[0, p] for p in range(2)]
     sparse = [np.bincount(rows, parts * kind, count) for kind in (~trigram, trigram & (features < FIRST_ANSWER))]

@@ -1,1 +1,1 @@
-"""From a text to its terms: cleaning, tokens, normalisers, typos, and the passage that matches best."""
+"""From a text to its terms: layout, boilerplate, tokens, normalisers, typos, and the passage that matches best."""

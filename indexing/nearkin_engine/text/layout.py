@@ -87,7 +87,7 @@ def sections(text: str) -> list[Section]:
 
 def own_words(text: str) -> str:
     """A reply without the messages that it quotes and its `--` signature. Its layout and farewell stay."""
-    kept = []
+    kept: list[tuple[int, int]] = []
     signed = False
     for start, end, origin, role in sections(text):
         signed = role == SIGNATURE or (signed and role == FOOTER)

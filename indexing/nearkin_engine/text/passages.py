@@ -149,9 +149,9 @@ def _best_window(positions: Ints, weights: Array, starts: Ints, width: int) -> t
     """Where the window starts whose distinct query terms weigh most, or 0; and their squared weight."""
     held = np.zeros(len(weights), np.int32)
     best = first = weight = heaviest = 0
-    for i, place in enumerate(positions):
-        weight += weights[place] ** 2 * (held[place] == 0)
-        held[place] += 1
+    for i, position in enumerate(positions):
+        weight += weights[position] ** 2 * (held[position] == 0)
+        held[position] += 1
         while starts[i] - starts[first] > width:
             held[positions[first]] -= 1
             weight -= weights[positions[first]] ** 2 * (held[positions[first]] == 0)

@@ -25,7 +25,7 @@ def feature_in(slot: int, feature: int) -> int:
 
 
 def in_slot(slot: int, features: Features) -> NDArray[np.bool_]:
-    return features >> _SLOT_BITS == feature_in(slot, 0) >> _SLOT_BITS
+    return np.asarray(features >> _SLOT_BITS == feature_in(slot, 0) >> _SLOT_BITS)
 
 
 def with_rows(vectors: Vectors, slot: int, rows: SparseRows) -> Vectors:
