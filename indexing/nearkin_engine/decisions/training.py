@@ -20,6 +20,8 @@ _CAUTIOUS = Recipe(0.3, 0.25), Recipe(0.25, 0.6), Recipe(1.0, 0.0)
 _SEARCH_WORK, _WORK_PER_VALUE = 20_000_000, 100_000
 """Recipes are tried while they fit this budget. A fit costs each value its matrix's entries, and a fixed part."""
 _CLEAR_GAIN = 0.97
+_NEGLIGIBLE = 0.07
+"""Up to this share of held-out documents, a second fit that includes them is not worth its time."""
 _FOLDS, _ENOUGH_HELD_OUT, _MOST_HELD_OUT = 5, 600, 2000
 
 
@@ -37,10 +39,13 @@ def train(examples: Examples, seed: int, progress: Callable[[], None]) -> tuple[
     truth = examples.labels[np.concatenate([everything[:0], *folds])].toarray() > 0
     used = np.array([True, *(channel.any() for channel in examples.channels)])
 
+    models: dict[Recipe, Linear] = {}
+
     def held_out(recipe: Recipe) -> Floats:
         parts = [np.zeros((0, truth.shape[1], SIGNALS), np.float32)]
         for held in folds:
-            parts.append(fit(examples, np.setdiff1d(everything, held), recipe, seed, progress).signals(examples, held))
+            models[recipe] = fit(examples, np.setdiff1d(everything, held), recipe, seed, progress)
+            parts.append(models[recipe].signals(examples, held))
         return np.concatenate(parts)
 
     def trial_of(recipes: list[Recipe]) -> _Trial:
@@ -59,7 +64,9 @@ def train(examples: Examples, seed: int, progress: Callable[[], None]) -> tuple[
     foreign = best.mix
     if used[-1]:
         foreign, _ = fit_mix(best.signals, truth, settings.multiple, np.arange(SIGNALS) == SIGNALS - 1)
-    linear = Linear.mean([fit(examples, everything, recipe, seed, progress) for recipe in best.recipes])
+    if not folds or len(truth) > _NEGLIGIBLE * len(everything):
+        models = {recipe: fit(examples, everything, recipe, seed, progress) for recipe in best.recipes}
+    linear = Linear.mean([models[recipe] for recipe in best.recipes])
     logits = best.signals @ best.mix[:SIGNALS] + best.mix[SIGNALS]
     right = truth[np.arange(len(truth)), logits.argmax(axis=1)]
     if len(truth) and not settings.multiple:
