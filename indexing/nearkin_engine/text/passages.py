@@ -15,6 +15,7 @@ from nearkin_engine.text.layout import may_be_mail
 from nearkin_engine.text.markup import may_hold_markup, without_markup
 from nearkin_engine.text.occurrences import occurrences
 from nearkin_engine.text.preparation import main_text
+from nearkin_engine.text.sentences import utf8_of
 from nearkin_engine.text.stop_words import ALL_STOP_WORDS
 from nearkin_engine.text.tokens import Folding
 from nearkin_engine.text.utf8 import MARGIN, Bytes, code_at, is_inner, moved
@@ -44,6 +45,32 @@ def best_passages(
 
     A passage comes from the main text, unless a quotation, a signature or boilerplate holds nearly all of the match.
     """
+    snippets = _whole_texts(texts, boilerplate) or _best_snippets(
+        texts, analyser, boilerplate, query, features, weights
+    )
+    if not marked:
+        return [Passage(snippet, []) for snippet in snippets]
+    return list(map(Passage, snippets, _marks(snippets, analyser, features, weights), strict=True))
+
+
+def _whole_texts(texts: Sequence[bytes], boilerplate: Boilerplate) -> list[str] | None:
+    """Short, plain lines are their own passages. Nothing need be sought if all of the texts are such lines."""
+    if max(map(len, texts), default=0) > _LENGTH or may_hold_markup(utf8 := b"\n".join(texts)):
+        return None
+    lines = (joined := utf8.decode()).split("\n")
+    if len(lines) > len(texts) or (boilerplate and boilerplate.spans_in(utf8_of(joined))):
+        return None
+    return [" ".join(line.split()) for line in lines]
+
+
+def _best_snippets(
+    texts: Sequence[bytes],
+    analyser: Analyser,
+    boilerplate: Boilerplate,
+    query: Analysis,
+    features: Features,
+    weights: Array,
+) -> list[str]:
     tokens = query.tokens
     words = tokens.codes, tokens.starts, tokens.ends, tokens.forms, query.terms
     sought = (
@@ -69,9 +96,7 @@ def best_passages(
         for number, span in zip(mixed, main_spans, strict=True):
             if span[_WEIGHT] >= _MAIN_SHARE * spans[number][_WEIGHT]:
                 snippets[number] = _snippet(joined, span)
-    if not marked:
-        return [Passage(snippet, []) for snippet in snippets]
-    return list(map(Passage, snippets, _marks(snippets, analyser, features, weights), strict=True))
+    return snippets
 
 
 def _snippet(joined: bytearray, span: list[int]) -> str:
