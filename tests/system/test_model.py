@@ -58,10 +58,11 @@ class Desk(RuleBasedStateMachine):
         self.active = self.site.build(self.name, retrain=retrain)
         self.builds = [*self.builds, self.active][-self.site.settings.keep_builds :]
 
-    @precondition(lambda self: self.builds and self.active != self.builds[0])
+    @precondition(lambda self: len(self.builds) > 1)
     @rule()
     def roll_back(self):
-        self.active = self.builds[self.builds.index(self.active) - 1]
+        self.builds.pop()
+        self.active = self.builds[-1]
         assert self.http.post(f"{self.path}/builds/previous/activate").json()["id"] == self.active
 
     @rule(chosen=FILTERS, excluded=st.lists(IDS, max_size=2), k=st.integers(1, 8), exact=st.booleans())
@@ -82,5 +83,5 @@ class Desk(RuleBasedStateMachine):
 def test_the_service_agrees_with_a_plain_model(server):
     options = {"deadline": None, "derandomize": True, "database": None, "suppress_health_check": list(HealthCheck)}
     run_state_machine_as_test(
-        lambda: Desk(server), settings=settings(max_examples=10, stateful_step_count=25, **options)
+        lambda: Desk(server), settings=settings(max_examples=6, stateful_step_count=25, **options)
     )

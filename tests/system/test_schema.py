@@ -85,14 +85,12 @@ def test_every_example_runs_as_it_stands_on_the_demo(sqlite_site):
         for method, path, operation in sorted(
             operations(http.get("/openapi.json").json()), key=lambda each: each[0] == "delete"
         ):
-            given = {
-                each["name"]: each["examples"]["demo"]["value"]
-                for each in operation.get("parameters", ())
-                if each["required"]
-            }
+            required = [each for each in operation.get("parameters", ()) if each["required"]]
+            given = {each["name"]: each["examples"]["demo"]["value"] for each in required if each["in"] == "path"}
+            query = {each["name"]: each["examples"]["demo"]["value"] for each in required if each["in"] == "query"}
             content = operation.get("requestBody", {}).get("content", {})
             body = next((each["examples"]["demo"]["value"] for each in content.values()), None)
-            response = http.request(method, path.format(**given), json=body)
+            response = http.request(method, path.format(**given), params=query, json=body)
             assert response.is_success, (method, path, response.text)
         assert http.get("/v1/collections").json()["collections"] == [
             each | {"build": ANY, "pending_changes": ANY} for each in listed

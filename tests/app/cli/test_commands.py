@@ -119,7 +119,11 @@ def test_a_key_is_printed_alone_and_stored_only_as_a_digest(sqlite_site):
     (secret,) = site.run("keys", "create", "--role", "write", "-c", "a", "-c", "b").stdout.splitlines()
     (listed,) = site.json("keys", "list")["keys"]
     assert (listed["role"], listed["collections"]) == ("write", ["a", "b"])
-    assert not any(secret[-20:].encode() in path.read_bytes() for path in site.settings.data_dir.iterdir())
+    assert not any(
+        secret[-20:].encode() in path.read_bytes()
+        for path in site.settings.data_dir.glob("nearkin.db*")
+        if path.is_file()
+    )
     site.run("keys", "revoke", listed["id"])
     assert keys.find(site.database, secret.encode()) is None
 

@@ -211,5 +211,5 @@ def test_shards_replicas_and_indexes_are_asked_of_a_server(build_with, local):
     (upload,) = [body for step, _, body in sent if step == ["points"]]
     fields = {name for point in upload["points"] for name in point["payload"]} - {"row"}
     indexed = {body["field_name"] for step, _, body in sent if step == ["index"]}
-    assert len(fields) == 3 and indexed == fields | {"numbers[].column", "numbers[].key"}
+    assert len(fields) == 4 and indexed == fields - {"numbers"} | {"numbers[].column", "numbers[].key"}
     assert not any(flag in json.dumps(sent) for flag in ("on_disk", "always_ram")), "deprecated"
