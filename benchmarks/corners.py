@@ -15,7 +15,7 @@ from benchmarks.installation import Installation
 from benchmarks.machine import Client, Json, memory_mb, note, print_table, read_lines, seconds, write_lines
 
 Figures = dict[str, float]
-_NEWS = "/v1/collections/news"
+NEWS = "/v1/collections/news"
 _PENDING = 20_000
 
 
@@ -27,21 +27,21 @@ def median_ms(work: Callable[[int], object], times: int = 30) -> float:
 
 def reads(client: Client, texts: list[str], ids: list[str]) -> Figures:
     def similar(times: int = 30, **options: object) -> float:
-        return median_ms(lambda n: client("POST", f"{_NEWS}/similar", {"text": texts[n], **options}), times)
+        return median_ms(lambda n: client("POST", f"{NEWS}/similar", {"text": texts[n], **options}), times)
 
     batch = {"queries": [{"text": text} for text in texts[:100]]}
     book = " ".join(" ".join(texts).split()[:100_000])
     figures = {
         "Query, ms": similar(),
-        "By id, ms": median_ms(lambda n: client("POST", f"{_NEWS}/similar", {"id": ids[n]})),
-        "Batch of 100, ms": median_ms(lambda _: client("POST", f"{_NEWS}/similar/batch", batch), 3),
+        "By id, ms": median_ms(lambda n: client("POST", f"{NEWS}/similar", {"id": ids[n]})),
+        "Batch of 100, ms": median_ms(lambda _: client("POST", f"{NEWS}/similar/batch", batch), 3),
         "`explain`, ms": similar(explain=True),
         "`collapse`, ms": similar(collapse=True),
         "`exact`, ms": similar(2, exact=True),
         "`k` = 100, ms": similar(k=100),
         "100,000-word query, ms": similar(2, text=book),
-        "Clusters, ms": median_ms(lambda _: client("GET", f"{_NEWS}/clusters")),
-        "The map, first call, s": seconds(lambda: client("GET", f"{_NEWS}/map")),
+        "Clusters, ms": median_ms(lambda _: client("GET", f"{NEWS}/clusters")),
+        "The map, first call, s": seconds(lambda: client("GET", f"{NEWS}/map")),
     }
     slow: dict[str, tuple[str, Json]] = {
         "an exact 100,000-word query": ("similar", {"text": book, "exact": True}),
@@ -57,10 +57,10 @@ def slowest_beside(client: Client, route: str, body: Json, texts: list[str]) -> 
     """The longest wait, in ms, of plain queries that follow one another for as long as one slow request runs."""
     waits = [0.0]
     with ThreadPoolExecutor(1) as thread:
-        slow = thread.submit(Client(client.port, client.headers), "POST", f"{_NEWS}/{route}", body)
+        slow = thread.submit(Client(client.port, client.headers), "POST", f"{NEWS}/{route}", body)
         while not slow.done():
             query = {"text": texts[len(waits) % len(texts)]}
-            waits.append(seconds(partial(client, "POST", f"{_NEWS}/similar", query)))
+            waits.append(seconds(partial(client, "POST", f"{NEWS}/similar", query)))
         slow.result()
     return 1000 * max(waits)
 
@@ -69,7 +69,7 @@ def last_page_ms(client: Client) -> float:
     page: Json = {"next_cursor": ""}
     while (cursor := page["next_cursor"]) is not None:
         started = time.perf_counter()
-        page = client("GET", f"{_NEWS}/documents?limit=1000&cursor={cursor}")
+        page = client("GET", f"{NEWS}/documents?limit=1000&cursor={cursor}")
     return 1000 * (time.perf_counter() - started)
 
 
@@ -77,10 +77,10 @@ def writes(client: Client, texts: list[str]) -> Figures:
     fresh = ({"id": f"new-{number}", "text": text} for number, text in enumerate(itertools.cycle(texts)))
 
     def upsert(count: int) -> None:
-        client("POST", f"{_NEWS}/documents", list(itertools.islice(fresh, count)))
+        client("POST", f"{NEWS}/documents", list(itertools.islice(fresh, count)))
 
     def query(number: int) -> None:
-        client("POST", f"{_NEWS}/similar", {"text": texts[number % len(texts)]})
+        client("POST", f"{NEWS}/similar", {"text": texts[number % len(texts)]})
 
     def upsert_then_query(number: int) -> None:
         upsert(1)
@@ -89,11 +89,11 @@ def writes(client: Client, texts: list[str]) -> Figures:
     figures = {
         "Upsert, ms": median_ms(lambda _: upsert(1)),
         "Upsert and query, ms": median_ms(upsert_then_query),
-        "Delete, ms": median_ms(lambda n: client("DELETE", f"{_NEWS}/documents/new-{n}")),
+        "Delete, ms": median_ms(lambda n: client("DELETE", f"{NEWS}/documents/new-{n}")),
         "Upsert of 1,000, ms": median_ms(lambda _: upsert(1000), _PENDING // 1000 - 1),
         "Query with 20,000 changes pending, ms": median_ms(query),
     }
-    job = client("POST", f"{_NEWS}/builds")
+    job = client("POST", f"{NEWS}/builds")
     time.sleep(4)
     figures["Query during a rebuild, ms"] = median_ms(query, 500)
     client("POST", f"/v1/jobs/{job['id']}/cancel")
