@@ -19,7 +19,7 @@ COMMANDS = {
     "duplicates": ("duplicates", "List the groups of duplicates in a collection."),
     "related": ("related", "Write every document's neighbours as JSON Lines."),
     "verify": ("search", "Compare served results with exact search."),
-    "clusters": ("clusters", "List, show or rename the standing clusters."),
+    "clusters": ("clusters", "List, show or rename the collection's clusters."),
     "topics": ("topics", "Cluster a period afresh, and see which clusters grew."),
     "stories": ("stories", "Group documents by the event that they report."),
     "incidents": ("incidents", "Show what is far more frequent than its history predicts."),

@@ -19,7 +19,7 @@ ClusterId = Annotated[int, typer.Argument(metavar="ID", help="The cluster's id."
 @subcommands.callback(invoke_without_command=True)
 @calls.with_settings
 def listing(context: typer.Context, collection: CollectionName = None, as_json: AsJson = False) -> None:
-    """List the standing clusters, largest first."""
+    """List the collection's clusters, largest first."""
     if calls.hands_over(context):
         return
     with calls.existing_database() as database:

@@ -27,7 +27,7 @@ def topics(
     collection: CollectionName = None,
     as_json: AsJson = False,
 ) -> None:
-    """Cluster a period afresh, and show which standing clusters grew in it."""
+    """Cluster a period afresh, and show which of the collection's clusters grew in it."""
     with calls.existing_database() as database:
         chosen = calls.choose(database, collection)
         allowed = with_period(parse_filter(filters), since, until, chosen.zone, periods.FLAGS)
@@ -50,8 +50,8 @@ def _show(response: dict[str, Any]) -> None:
         for each in topic["documents"][:_SHOWN_DOCUMENTS]:
             say(f"   - {each['id']}  {(each['title'] or each['snippet'])[:100]}")
     if response["growing"]:
-        say("", f"Standing clusters that grew, against {counted(response['compared_with'], 'other document')}:")
+        say("", f"The collection's clusters that grew, against {counted(response['compared_with'], 'other document')}:")
         rows = [(str(each["id"]), each["size"], round(each["expected"]), each["label"]) for each in response["growing"]]
         terminal.table(("id", "documents", "expected", "label"), rows)
     elif response["compared_with"]:
-        say("", "No standing cluster grew.")
+        say("", "No cluster grew.")

@@ -33,7 +33,7 @@ class SpooledTable:
         try:
             for block in table.blocks:
                 if file:
-                    file.budget.spend("rows", len(block.places))
+                    file.budget.spend("rows", len(block.locations))
                     file.budget.spend("characters", block.size)
                 table.deleted.update(deleted_rows(table, block))
                 has_null_words = not table.typed or not table.names.keys().isdisjoint(("sys_id", "short_description"))
@@ -44,8 +44,8 @@ class SpooledTable:
                     self.profiles[key].add(cells)
                     self._keep_examples(key, cells)
                     extents[key] = spool.put(cells)
-                self._blocks.append(spool.put((block.places, extents)))
-                self.rows += len(block.places)
+                self._blocks.append(spool.put((block.locations, extents)))
+                self.rows += len(block.locations)
                 advance(table.done / 2)
         finally:
             table.reading.columns = [
@@ -55,8 +55,8 @@ class SpooledTable:
 
     def blocks(self) -> Iterator[tuple[float, Block, dict[str, Extent]]]:
         """Each block, with the share of the table that lies before it, and where its columns are spooled."""
-        for index, (places, extents) in enumerate(map(self._spool.get, self._blocks)):
-            block = Block(places, {key: self._spool.get(extent) for key, extent in extents.items()})
+        for index, (locations, extents) in enumerate(map(self._spool.get, self._blocks)):
+            block = Block(locations, {key: self._spool.get(extent) for key, extent in extents.items()})
             yield index / len(self._blocks), block, extents
 
     def _keep_examples(self, key: str, cells: list[Any]) -> None:

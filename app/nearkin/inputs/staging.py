@@ -159,7 +159,7 @@ def _unterminated(table: Table, mapping: ColumnMapping, block: Block, row: Row) 
     key, document = table.last_column, Stored(*row[:6])
     cell = block.columns.get(key, [""])[-1]
     cell = "".join(cell[-1:]) if isinstance(cell, list) else cell
-    where = f"{table.reading.source}, {table.reading.place(block.places[-1])}"
+    where = f"{table.reading.source}, {table.reading.place(block.locations[-1])}"
     for field in ("id", "title", "text", "answer", "date"):
         if mapping.fields.get(field) == key:
             yield Unterminated(document.id, field, cell if field == "date" else getattr(document, field) or "", where)

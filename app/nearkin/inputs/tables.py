@@ -28,9 +28,9 @@ type Records = Iterator[tuple[Place, Record, int]]
 
 
 class Block(NamedTuple):
-    """Consecutive rows. Columns go by folded name, each as long as `places`; None and "" are empty cells."""
+    """Consecutive rows. Columns go by folded name, each as long as `locations`; None and "" are empty cells."""
 
-    places: list[Place]
+    locations: list[Place]
     columns: dict[str, list[Any]]
     size: int = 0
 
@@ -78,28 +78,28 @@ class Table:
 
 def record_blocks(table: Table, records: Iterable[tuple[Place, Record, int]]) -> Iterator[Block]:
     """The records as blocks, with a column for each key that one of a block's records has."""
-    places: list[Place] = []
+    locations: list[Place] = []
     rows: list[Record] = []
     names: Record = {}
     total = 0
     for place, record, size in records:
-        places.append(place)
+        locations.append(place)
         rows.append(record)
         names |= record
         total += size
         if len(rows) >= BLOCK_ROWS or max(total, len(rows) * len(names) * CELL_SIZE) >= BLOCK_SIZE:
-            yield _block(table, places, rows, names, total)
-            places, rows, names, total = [], [], {}, 0
+            yield _block(table, locations, rows, names, total)
+            locations, rows, names, total = [], [], {}, 0
     if rows:
-        yield _block(table, places, rows, names, total)
+        yield _block(table, locations, rows, names, total)
 
 
-def _block(table: Table, places: list[Place], rows: list[Record], names: Iterable[str], size: int) -> Block:
+def _block(table: Table, locations: list[Place], rows: list[Record], names: Iterable[str], size: int) -> Block:
     columns: dict[str, list[Any]] = {}
     for name in names:
         key, values = table.column(name), [row.get(name) for row in rows]
         columns[key] = list(map(_joined, columns[key], values, strict=False)) if key in columns else values
-    return Block(places, columns, size + len(rows) * len(columns) * CELL_SIZE)
+    return Block(locations, columns, size + len(rows) * len(columns) * CELL_SIZE)
 
 
 def _joined(first: Any, second: Any) -> Any:

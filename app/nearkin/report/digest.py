@@ -72,7 +72,7 @@ def _growing(found: dict[str, Any]) -> Section:
         Item(each["label"], f"{_count(each['size'], 'document')}, where {each['expected']:,.0f} would be usual.")
         for each in found["growing"]
     ]
-    text = "These standing clusters took a larger share than before." if items else "No standing cluster grew."
+    text = "These clusters took a larger share than before." if items else "No cluster grew."
     return Section("What grew", text if found["compared_with"] else "Nothing earlier is there to compare with.", items)
 
 

@@ -27,7 +27,7 @@ _TUNING = (
 def render(name: str, live: LiveCollection, evaluation: Evaluation | str, tuning: Tuning | str) -> str:
     """A sentence in place of an experiment says why there is none."""
     drawn = maps.overview(live)
-    standing = [clusters.detail(live, cluster["id"]) for cluster in clusters.listing(live)]
+    built = [clusters.detail(live, cluster["id"]) for cluster in clusters.listing(live)]
     steps = summary.advice(name, live.build_id is not None, evaluation, tuning)
     build = f"build {live.build_id}" if live.build_id else "no build"
     return document(
@@ -38,7 +38,7 @@ def render(name: str, live: LiveCollection, evaluation: Evaluation | str, tuning
             "section",
             tag("h2", "Summary"),
             tag("h3", "What the collection is about"),
-            tag("p", summary.contents(drawn["documents"], standing)),
+            tag("p", summary.contents(drawn["documents"], built)),
             tag("h3", "How good search is"),
             tag("p", summary.quality(evaluation)),
             tag("h3", "What to do next"),
@@ -48,7 +48,7 @@ def render(name: str, live: LiveCollection, evaluation: Evaluation | str, tuning
             class_="summary",
         ),
         tag("h2", "Map and clusters"),
-        *(_map(drawn, standing) if drawn["points"] else [tag("p", "There are none until `nearkin index` is run.")]),
+        *(_map(drawn, built) if drawn["points"] else [tag("p", "There are none until `nearkin index` is run.")]),
         tag("h2", "Scores"),
         *([tag("p", evaluation)] if isinstance(evaluation, str) else _scores(evaluation)),
         tag("h2", "Tuning"),
@@ -56,20 +56,20 @@ def render(name: str, live: LiveCollection, evaluation: Evaluation | str, tuning
     )
 
 
-def _map(drawn: dict[str, Any], standing: list[dict[str, Any]]) -> Iterator[Element]:
+def _map(drawn: dict[str, Any], built: list[dict[str, Any]]) -> Iterator[Element]:
     yield tag(
         "p",
         f"Each of the {len(drawn['points']):,} points is a document, coloured by its cluster, which is its group by "
         "subject. Hover for a title. Near points are alike, but the gaps between groups mean little.",
     )
-    yield tag("figure", charts.scatter(drawn["points"], standing))
+    yield tag("figure", charts.scatter(drawn["points"], built))
     rows = []
-    for rank, cluster in enumerate(standing):
+    for rank, cluster in enumerate(built):
         swatch = tag("span", class_="swatch", style=f"background: {charts.colour(rank)}")
         typical = [(each["title"] or each["snippet"])[:140] for each in cluster["documents"][:2]]
         about = tag("td", ", ".join(cluster["keywords"]), *(tag("div", text, class_="typical") for text in typical))
         rows.append([_cell(cluster["id"]), tag("td", swatch, cluster["label"]), _cell(cluster["size"]), about])
-    yield _grid("The standing clusters", ["id", "label", "size", "keywords and typical documents"], rows)
+    yield _grid("The clusters", ["id", "label", "size", "keywords and typical documents"], rows)
 
 
 def _scores(found: Evaluation) -> Iterator[Element]:

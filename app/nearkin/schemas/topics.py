@@ -46,7 +46,9 @@ class Topics(Tabular):
     topics: list[Topic]
     documents: int = Field(description="How many the filter allows.")
     unplaced: int = Field(description="Those of them that share no word with the rest, and are in no topic.")
-    growing: list[GrowingCluster] = Field(description="Standing clusters above their usual share, furthest first.")
+    growing: list[GrowingCluster] = Field(
+        description="The collection's clusters above their usual share, furthest first."
+    )
     compared_with: int = Field(
         description="How many documents the usual shares come from: those before the filter's first date, or, "
         "if it has none, those that it leaves out."

@@ -45,12 +45,12 @@ class FieldValues:
         """Each label's value, if that takes one small read at most."""
         known = [self._known.get((field, label)) for label in labels]
         if doubtful := [each.witness for each in known if each and each.checked != snapshot.change]:
-            standing = hits.standing(self._database, self._collection_id, doubtful)
+            current = hits.current(self._database, self._collection_id, doubtful)
             for label, each in zip(labels, known, strict=True):
-                if each and each.witness in standing:
+                if each and each.witness in current:
                     self._known[field, label] = each._replace(checked=snapshot.change)
             known = [
-                each if each and (each.checked == snapshot.change or each.witness in standing) else None
+                each if each and (each.checked == snapshot.change or each.witness in current) else None
                 for each in known
             ]
         return [each.value for each in known if each] if all(known) else None

@@ -55,7 +55,7 @@ def size_of(database: Database, collection_id: int, id_: str) -> int:
     return int(rows[0][0]) if rows else 0
 
 
-def standing(database: Database, collection_id: int, changes: Sequence[int]) -> set[int]:
+def current(database: Database, collection_id: int, changes: Sequence[int]) -> set[int]:
     """Those of a few versions that have been neither replaced nor deleted."""
     keys = [key_of(collection_id, change) for change in changes]
     return {

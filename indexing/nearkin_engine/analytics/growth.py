@@ -1,4 +1,4 @@
-"""Finds the standing clusters that grew in a period, by the statistics that find incidents."""
+"""Finds the collection's clusters that grew in a period, by the statistics that find incidents."""
 
 import math
 from collections import Counter
@@ -30,7 +30,7 @@ class Documents:
 
 @dataclass(frozen=True)
 class Growth:
-    """A standing cluster's documents in a period, and how many its usual share would have given it."""
+    """A cluster's documents in a period, and how many its usual share would have given it."""
 
     id: int
     size: int

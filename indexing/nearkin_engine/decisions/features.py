@@ -84,9 +84,9 @@ def count_features(tokens: Any, pieces: Ints, folding: Folding, shortest: int, l
         for token in range(end, min(last, end + _ASIDES)):
             found[size] = _feature(np.uint64(terms[token]), ASIDE)
             size += 1
-        places, count = empty_table(size), offsets[text]
+        positions, count = empty_table(size), offsets[text]
         for feature in found[:size]:
-            at = insert(places, np.uint64(feature), count)
+            at = insert(positions, np.uint64(feature), count)
             features[at] = feature
             counts[at] += 1
             count += at == count

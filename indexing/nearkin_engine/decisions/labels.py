@@ -60,9 +60,9 @@ def reading_order(segment: Segment, field: str, seed: int) -> tuple[Ints, NDArra
         keys.append(found)
     numbers, documents = np.unique(np.concatenate(changes), return_inverse=True)
     distinct, values, sizes = np.unique(np.concatenate(keys), return_inverse=True, return_counts=True)
-    places = np.random.default_rng(seed).permutation(len(numbers))
-    order = np.lexsort((places[documents], values))
+    positions = np.random.default_rng(seed).permutation(len(numbers))
+    order = np.lexsort((positions[documents], values))
     is_early = np.arange(len(order)) - (sizes.cumsum() - sizes)[values[order]] < _ASSURED
     is_common = np.argsort(np.argsort(-sizes, kind="stable")) < MOST_VALUES
-    places[np.unique(documents[order][is_early & is_common[values[order]]])] -= len(numbers)
-    return numbers[np.argsort(places)], distinct
+    positions[np.unique(documents[order][is_early & is_common[values[order]]])] -= len(numbers)
+    return numbers[np.argsort(positions)], distinct

@@ -59,16 +59,16 @@ def originals_of(record: Record) -> list[str]:
 
 def families_of(records: Iterable[Record]) -> dict[str, int]:
     """For each id in a link, a number that it shares with all that links join it to."""
-    places: dict[str, int] = {}
+    positions: dict[str, int] = {}
     ends = [
-        (places.setdefault(record.id, len(places)), places.setdefault(original, len(places)))
+        (positions.setdefault(record.id, len(positions)), positions.setdefault(original, len(positions)))
         for record in records
         for original in originals_of(record)
     ]
     if not ends:
         return {}
-    graph = coo_array((np.ones(len(ends)), tuple(np.array(ends).T)), (len(places), len(places)))
-    return dict(zip(places, connected_components(graph, directed=False)[1].tolist(), strict=True))
+    graph = coo_array((np.ones(len(ends)), tuple(np.array(ends).T)), (len(positions), len(positions)))
+    return dict(zip(positions, connected_components(graph, directed=False)[1].tolist(), strict=True))
 
 
 def fit_to_links(

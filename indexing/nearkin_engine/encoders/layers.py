@@ -36,13 +36,13 @@ class Step(BaseModel):
 def pool(states: Array, modes: Sequence[Pooling], skipped: int) -> Array:
     """One vector from the tokens' `states`, less the first `skipped`. Several modes' results are joined."""
     skipped = min(skipped, len(states) - 1)
-    states, places = states[skipped:], np.arange(skipped + 1, len(states) + 1)
+    states, positions = states[skipped:], np.arange(skipped + 1, len(states) + 1)
     results: dict[Pooling, Callable[[], Array]] = {
         "cls": lambda: states[0],
         "max": lambda: states.max(axis=0),
         "mean": lambda: states.mean(axis=0),
         "mean_sqrt_len_tokens": lambda: states.sum(axis=0) / math.sqrt(len(states)),
-        "weightedmean": lambda: places @ states / places.sum(),
+        "weightedmean": lambda: positions @ states / positions.sum(),
         "lasttoken": lambda: states[-1],
     }
     return np.concatenate([results[mode]() for mode in modes])

@@ -1,4 +1,4 @@
-"""The standing clusters, a period's topics, and the map."""
+"""The collection's clusters, a period's topics, and the map."""
 
 from typing import Annotated
 
@@ -47,7 +47,7 @@ def rename_cluster(
 def find_topics(
     live: Live, request: Annotated[TopicsRequest | None, Body(openapi_examples=example(_PERIOD))] = None
 ) -> Response:
-    """Clusters the documents that the filter allows afresh, and says which standing clusters grew among them."""
+    """Clusters the documents that the filter allows afresh, and says which clusters grew among them."""
     return json_response(topics.answer(live, request or TopicsRequest()))
 
 

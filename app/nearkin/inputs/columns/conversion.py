@@ -61,7 +61,7 @@ class Converter:
         links = columns.get(mapping.duplicate or "") or repeat(None)
         deleted = self._table.deleted
         for place, id_, title, text, answer, date, own, link, metadata in zip(
-            block.places, *cells, objects, links, self._other_columns(block), strict=False
+            block.locations, *cells, objects, links, self._other_columns(block), strict=False
         ):
             known = None
             try:
@@ -99,7 +99,7 @@ class Converter:
             yield place, (known or derive_id(title, text, date), title, text, answer, date, metadata, not known)
 
     def _other_columns(self, block: Block) -> list[dict[str, Any]]:
-        rows: list[dict[str, Any]] = [{} for _ in block.places]
+        rows: list[dict[str, Any]] = [{} for _ in block.locations]
         for key, cells in block.columns.items():
             if convert := self._metadata.get(key):
                 name = self._mapping.metadata[key]

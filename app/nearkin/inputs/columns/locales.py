@@ -9,7 +9,7 @@ from nearkin.inputs.columns.names import name_key
 # The languages of Jira and Zendesk. Where two share a word, the earlier has it.
 _LANGUAGES = "en ru lt es de fr pt it nl pl cs sk da sv nb fi et is hu ro tr uk bg el id lv ja ko zh vi he ar"
 _SHORTENED = ("en", "ru", "lt", "de", "fi")
-"""Languages whose exports cut a month's name at other places than the locale data does."""
+"""Languages whose exports cut a month's name at other lengths than the locale data does."""
 
 _ENGLISH = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 

@@ -72,7 +72,7 @@ def grid_blocks(table: Table, lines: Iterator[Line], header_at: int) -> Iterator
     width, named = len(keys), max((index for index, key in enumerate(keys, 1) if key), default=0)
     table.last_column = keys[-1]
 
-    places: list[int | str] = []
+    locations: list[int | str] = []
     rows: list[list[Any]] = []
     total = 0
     for number, cells, size in _above_footer(table, lines, width):
@@ -84,14 +84,14 @@ def grid_blocks(table: Table, lines: Iterator[Line], header_at: int) -> Iterator
         if cells == header:
             table.reading.skip(number, "it repeats the header")
             continue
-        places.append(number)
+        locations.append(number)
         rows.append(cells)
         total += size + CELL_SIZE * width
         if len(rows) >= BLOCK_ROWS or total >= BLOCK_SIZE:
-            yield Block(places, _columns(table, keys, rows), total)
-            places, rows, total = [], [], 0
+            yield Block(locations, _columns(table, keys, rows), total)
+            locations, rows, total = [], [], 0
     if rows:
-        yield Block(places, _columns(table, keys, rows), total)
+        yield Block(locations, _columns(table, keys, rows), total)
 
 
 def _width_fault(found: int, width: int) -> str:

@@ -42,7 +42,7 @@ def from_event(body: Record) -> Adapted | None:
 
 
 def deleted_rows(table: Table, block: Block) -> Iterator[Place]:
-    """The places of the rows that stand for deleted Zendesk tickets. Another source's statuses mean nothing here."""
+    """The locations of the rows that stand for deleted Zendesk tickets. Another source's statuses mean nothing here."""
     columns = {unwrapped(key): cells for key, cells in block.columns.items()}
     if "status" not in columns:
         return
@@ -53,4 +53,4 @@ def deleted_rows(table: Table, block: Block) -> Iterator[Place]:
         if status in ("deleted", "Deleted", "DELETED") and (
             is_zendesk or ("url" in columns and _TICKET_URL.search(str(columns["url"][index])))
         ):
-            yield block.places[index]
+            yield block.locations[index]

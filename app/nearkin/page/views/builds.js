@@ -106,14 +106,14 @@ function describe({ documents, build, pending_changes: pending }) {
 }
 
 function buildTable(builds, activate) {
-  const standing = (build) => {
+  const stateCell = (build) => {
     if (build.damage) return el("span.damage", `Damaged: ${build.damage}`);
     const state = build.active ? el("span.badge", "Active") : button("Activate", () => activate(build));
     return [state, build.outdated && el("span.id", "Outdated")];
   };
   const columns = [
     ["Built", (build) => [moment(build.created_at), el("span.id", build.id)]],
-    ["State", standing],
+    ["State", stateCell],
     ["Documents", (build) => number(build.documents), "numeric"],
     ["Clusters", (build) => number(build.clusters), "numeric"],
     ["Recall@10", (build) => build.recall.toFixed(3), "numeric"],

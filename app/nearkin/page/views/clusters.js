@@ -1,4 +1,4 @@
-// The standing clusters, and one of them in full.
+// The collection's clusters, and one of them in full.
 
 import { record } from "../address.js";
 import { turns } from "../api.js";

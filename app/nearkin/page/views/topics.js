@@ -1,4 +1,4 @@
-// What a period was about: its documents clustered afresh, and the standing clusters that grew.
+// What a period was about: its documents clustered afresh, and the collection's clusters that grew.
 
 import { el } from "../dom.js";
 import { count, number } from "../format.js";
